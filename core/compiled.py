@@ -1,0 +1,22 @@
+"""The one way in which kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No `parallel=True`: kernels release the GIL, and `parallel.thread_map` spreads them over cores.
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and cache on disk. The cache misses edits to a callee in another
+    file, so a kernel calls only kernels of its own module."""
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def vector_kernel(function: Function) -> Function:
+    """As `kernel`, but sums may be reordered and fused, so that reductions use SIMD."""
+    return cast(Function, numba.njit(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function))

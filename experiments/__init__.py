@@ -1,0 +1,1 @@
+"""The command line, the runners, tracking, caching and the engines."""

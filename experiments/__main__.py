@@ -1,0 +1,5 @@
+import sys
+
+from seglab.experiments.cli import main
+
+sys.exit(main())

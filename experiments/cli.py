@@ -1,0 +1,58 @@
+"""The `seglab` command. Only the chosen command's module is imported, so `--help` is quick."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from seglab.core.errors import InputError
+
+COMMANDS = {
+    "demo": "run both methods on data that ships with the dependencies",
+    "segment": "segment photos, or folders of them",
+    "cluster": "sort a folder of images into groups",
+    "shots": "split a film into shots and scenes",
+    "score": "score predictions with the Berkeley benchmark",
+    "run": "run an experiment or a sweep with Hydra, and log it to MLflow",
+    "rerun": "repeat a logged run, and compare the outputs",
+    "report": "build a dashboard from the logged runs",
+    "reproduce": "run the studies of both papers",
+    "data": "list or fetch the named data sets",
+    "ui": "open MLflow's UI on the logged runs",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = _top_parser().parse_args(words[:1] or ["--help"]).command
+    try:
+        return _run_command(name, words[1:])
+    except (InputError, OSError) as error:
+        print(f"seglab {name}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print(f"seglab {name}: interrupted", file=sys.stderr)
+        return 130
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="seglab",
+        description=f"Segment and cluster images without training.\n\ncommands:\n{listing}",
+        epilog="example:\n  seglab segment photo.jpg --out segments",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="each has a --help")
+    return parser
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    command = import_module(f"seglab.experiments.commands.{name}")
+    parser = argparse.ArgumentParser(
+        prog=f"seglab {name}",
+        description=command.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.add_arguments(parser)
+    return command.main(parser.parse_args(words)) or 0
