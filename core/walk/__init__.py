@@ -1,0 +1,1 @@
+"""Winner-take-all hashing, the random walker, and the segmenters made of them."""
