@@ -1,0 +1,1 @@
+"""The sequential Information Bottleneck (Slonim, Friedman and Tishby, SIGIR 2002)."""
