@@ -1,9 +1,11 @@
 """The one way in which kernels are compiled."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,3 +22,20 @@ def kernel(function: Function) -> Function:
 def vector_kernel(function: Function) -> Function:
     """As `kernel`, but sums may be reordered and fused, so that reductions use SIMD."""
     return cast(Function, numba.njit(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the wait of a first run. Loading a cached kernel raises no such event."""
+
+    told = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.told and compiling.data["dispatcher"].py_func.__module__.startswith("seglab"):
+            self.told = True
+            logging.getLogger("seglab").warning("seglab is compiling. This happens only once.")
+
+    def on_end(self, compiled: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -23,6 +23,11 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
+def set_thread_limit(count: int | None) -> None:
+    """As `limit_threads`, for the rest of a command."""
+    _thread_limit.set(count)
+
+
 @contextmanager
 def limit_threads(count: int | None) -> Iterator[None]:
     """Within the block, `thread_map` uses at most `count` threads (`None`: all cores)."""

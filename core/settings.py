@@ -45,7 +45,8 @@ class Settings:
         dataclass(frozen=True, kw_only=True)(cls)
 
     def __post_init__(self) -> None:
-        for name, hint in _field_types(type(self)).items():
+        cls: type = type(self)
+        for name, hint in _field_types(cls).items():
             object.__setattr__(self, name, _checked(name, getattr(self, name), hint))
 
 

@@ -3,26 +3,43 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from time import perf_counter
 
-_seconds: ContextVar[dict[str, float] | None] = ContextVar("seconds", default=None)
+
+@dataclass
+class _Recorder:
+    seconds: dict[str, float] = field(default_factory=dict)
+    spared: float = 0.0
+
+    def now(self) -> float:
+        return perf_counter() + self.spared
+
+
+_recorder: ContextVar[_Recorder | None] = ContextVar("recorder", default=None)
 
 
 @contextmanager
 def record_stages() -> Iterator[dict[str, float]]:
     """Yield a dict that gathers the seconds of each `stage` run within the block."""
-    seconds: dict[str, float] = {}
-    token = _seconds.set(seconds)
+    recorder = _Recorder()
+    token = _recorder.set(recorder)
     try:
-        yield seconds
+        yield recorder.seconds
     finally:
-        _seconds.reset(token)
+        _recorder.reset(token)
 
 
 @contextmanager
 def stage(name: str) -> Iterator[None]:
     """Add the block's wall time to the stage `name`, if anyone is recording."""
-    start = perf_counter()
+    recorder = _recorder.get() or _Recorder()
+    start = recorder.now()
     yield
-    if (seconds := _seconds.get()) is not None:
-        seconds[name] = seconds.get(name, 0.0) + perf_counter() - start
+    recorder.seconds[name] = recorder.seconds.get(name, 0.0) + recorder.now() - start
+
+
+def charge(seconds: float) -> None:
+    """Count time that a cache spared as spent in the open stages."""
+    if recorder := _recorder.get():
+        recorder.spared += seconds

@@ -1,8 +1,10 @@
 """The `seglab` command. Only the chosen command's module is imported, so `--help` is quick."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
+from contextvars import copy_context
 from importlib import import_module
 
 from seglab.core.errors import InputError
@@ -25,8 +27,10 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     name = _top_parser().parse_args(words[:1] or ["--help"]).command
+    # Work is spread over images, and BLAS's own threads could change how sums round.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     try:
-        return _run_command(name, words[1:])
+        return copy_context().run(_run_command, name, words[1:])
     except (InputError, OSError) as error:
         print(f"seglab {name}: {error}", file=sys.stderr)
         return 1
@@ -49,6 +53,8 @@ def _top_parser() -> argparse.ArgumentParser:
 
 def _run_command(name: str, words: list[str]) -> int:
     command = import_module(f"seglab.experiments.commands.{name}")
+    if name == "run":  # Hydra has its own parser
+        return int(command.main(words))
     parser = argparse.ArgumentParser(
         prog=f"seglab {name}",
         description=command.__doc__,
