@@ -24,6 +24,8 @@ Columns = NDArray[np.uint32] | None
 _LEAST_GAIN = 1e-9  # nats; rounding must not move a row to and fro between equal clusters
 _BOUND_SLACK = 5e-5  # nats; covers the float32 rounding of the bounds
 _TINY = 1e-20  # stands in for 0 under a logarithm
+_EMPTY = 1e-12  # a smaller sum is what rounding leaves of rows that have gone
+_LANES = 8
 _LOG_2 = math.log(2)
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 # A float32's bits, read as an integer, are linear in its logarithm to within 0.06.
@@ -37,7 +39,7 @@ class Clusters(NamedTuple):
     sizes: Integers
     weights: Doubles
     growth: Doubles
-    """φ(w + 1) − φ(w)."""
+    """φ(w + 1) − φ(w). Infinite for the padding, which thus never wins."""
     sums: Doubles
     terms: Doubles
     """φ(s)."""
@@ -45,13 +47,17 @@ class Clusters(NamedTuple):
     inverses: Singles
 
 
-def empty_clusters(k: int, width: int) -> Clusters:
-    shape = (k, width)
+def empty_clusters(k: int, width: int, is_sparse: bool) -> Clusters:
+    """The bounds use SIMD along the columns of a dense row, but across the clusters for a sparse
+    one: there the clusters lie side by side in memory, padded to whole vectors."""
+    padded = -(-k // _LANES) * _LANES
+    caches = np.zeros((2, width, padded), np.float32).mT if is_sparse else None
     return Clusters(
         np.zeros(k, np.int64),
-        *np.zeros((2, k)),
-        *np.zeros((2, *shape)),
-        *np.zeros((2, *shape), np.float32),
+        np.zeros(k),
+        np.full(padded, np.inf),
+        *np.zeros((2, k, width)),
+        *(np.zeros((2, k, width), np.float32) if caches is None else caches),
     )
 
 
@@ -71,6 +77,12 @@ def _log(value: float) -> float:
 @vector_kernel
 def _phi(value: float) -> float:
     return value * _log(max(value, _TINY))
+
+
+@vector_kernel
+def _caches(total: float) -> tuple[float, float, Any]:
+    log = _log(max(total, _TINY))
+    return total * log, log, np.float32(1) / np.float32(total if total > _EMPTY else np.inf)
 
 
 @vector_kernel
@@ -95,12 +107,9 @@ def _add(
     start, length = span
     for offset in range(length):
         m = _column(columns, start, offset)
-        total = max(into.sums[t, m] + sign * values[start + offset], _TINY)
-        log = _log(total)
+        total = into.sums[t, m] + sign * values[start + offset]
         into.sums[t, m] = total
-        into.terms[t, m] = total * log
-        into.logs[t, m] = log
-        into.inverses[t, m] = np.float32(1) / np.float32(total)
+        into.terms[t, m], into.logs[t, m], into.inverses[t, m] = _caches(total)
     into.sizes[t] += int(sign)
     into.weights[t] += sign * mass
     into.growth[t] = _phi(into.weights[t] + 1) - _phi(into.weights[t])
@@ -120,18 +129,32 @@ def _gain(
 
 
 @vector_kernel
-def _most_gain(values: Singles, columns: Columns, span: Any, of: Clusters, t: int) -> float:
-    """φ(s + x) − φ(s) ≤ x·(1 + log s + x/2s). The left side grows with s, so a small s may be
-    raised to x/2, where the right side is least."""
+def _ceiling(x: Any, log: Any, inverse: Any) -> Any:
+    """φ(s + x) − φ(s) − x ≤ x·(log s + x/2s). The left side grows with s, so a small s may be
+    raised to x/2, where the right side is least. For s = 0, x·log(x/2) is enough."""
+    half_log = np.float32(np.float32(x).view(np.int32)) * _LOG_PER_BIT + _HALF_LOG_OFFSET
+    return x * (max(log, half_log) + min(np.float32(0.5) * x * inverse, np.float32(1)))
+
+
+@vector_kernel
+def _most_gains(values: Singles, columns: Columns, span: Any, of: Clusters, out: Singles) -> None:
+    """An upper bound on what each cluster would gain by a row."""
     start, length = span
-    total = np.float32(0)
-    for offset in range(length):
-        m = _column(columns, start, offset)
-        x = values[start + offset]
-        half_log = np.float32(np.float32(x).view(np.int32)) * _LOG_PER_BIT + _HALF_LOG_OFFSET
-        excess = np.float32(0.5) * min(x * of.inverses[t, m], np.float32(2))
-        total += x * (max(of.logs[t, m], half_log) + excess)
-    return float(total + 1 - of.growth[t] + _BOUND_SLACK)
+    if columns is None:
+        for t in range(len(out)):
+            total = np.float32(0)
+            for m in range(length):
+                total += _ceiling(values[start + m], of.logs[t, m], of.inverses[t, m])
+            out[t] = total
+    if columns is not None:
+        for t in range(len(out)):
+            out[t] = 0
+        for offset in range(length):
+            x, m = values[start + offset], columns[start + offset]
+            for t in range(len(out)):
+                out[t] += _ceiling(x, of.logs[t, m], of.inverses[t, m])
+    for t in range(len(out)):
+        out[t] += 1 - of.growth[t] + _BOUND_SLACK
 
 
 @vector_kernel
@@ -173,11 +196,8 @@ def refresh(clusters: Clusters) -> None:
     for t in range(len(clusters.sizes)):
         clusters.growth[t] = _phi(clusters.weights[t] + 1) - _phi(clusters.weights[t])
         for m in range(clusters.sums.shape[1]):
-            total = max(clusters.sums[t, m], _TINY)
-            log = _log(total)
-            clusters.terms[t, m] = total * log
-            clusters.logs[t, m] = log
-            clusters.inverses[t, m] = 1 / total
+            caches = _caches(clusters.sums[t, m])
+            clusters.terms[t, m], clusters.logs[t, m], clusters.inverses[t, m] = caches
 
 
 @vector_kernel
@@ -190,7 +210,7 @@ def sweep(
     order: Integers,
     labels: Integers,
     clusters: Clusters,
-    bounds: Doubles,
+    bounds: Singles,
 ) -> int:
     """Move each row in turn to its best cluster, and count the moves. `bounds` is scratch."""
     moves = 0
@@ -198,8 +218,8 @@ def sweep(
         own, mass, span = labels[row], masses[row], _span(starts, stops, row)
         if clusters.sizes[own] == 1:
             continue
-        for t in range(len(bounds)):
-            bounds[t] = -np.inf if t == own else _most_gain(values, columns, span, clusters, t)
+        _most_gains(values, columns, span, clusters, bounds)
+        bounds[own] = -np.inf
         rival = _highest(bounds)
         if bounds[rival] <= _least_own_gain(values, columns, span, clusters, own):
             continue
@@ -219,12 +239,29 @@ def sweep(
 
 
 @vector_kernel
-def _highest(scores: Doubles) -> int:
+def _highest(scores: Singles) -> int:
     best, top = 0, scores[0]
     for index in range(1, len(scores)):
         if scores[index] > top:
             best, top = index, scores[index]
     return best
+
+
+@vector_kernel
+def _row_entropy(values: Singles, span: Any, mass: float) -> float:
+    start, length = span
+    entropy = _phi(mass)
+    for offset in range(length):
+        entropy -= _phi(np.float64(values[start + offset]))
+    return entropy
+
+
+@vector_kernel
+def total_entropy(values: Singles, starts: Integers, stops: Integers, masses: Doubles) -> float:
+    entropy = 0.0
+    for row in range(len(masses)):
+        entropy += _row_entropy(values, _span(starts, stops, row), masses[row])
+    return entropy
 
 
 @vector_kernel
@@ -241,9 +278,18 @@ def merge_costs(
     """out[row, j] = N times the cost of merging a row into the cluster `choices[row, j]`."""
     for row in range(len(masses)):
         span = _span(starts, stops, row)
-        alone = -_phi(masses[row])
-        for offset in range(span[1]):
-            alone += _phi(np.float64(values[span[0] + offset]))
+        alone = -_row_entropy(values, span, masses[row])
         for j in range(choices.shape[1]):
             gain = _gain(values, columns, span, masses[row], clusters, choices[row, j], 1.0)
             out[row, j] = max(alone - gain, 0.0)
+
+
+@vector_kernel
+def merged_entropies(clusters: Clusters, out: Doubles) -> None:
+    """out[a, b] = −F of the union of two different clusters."""
+    for a in range(len(out)):
+        for b in range(a):
+            entropy = _phi(clusters.weights[a] + clusters.weights[b])
+            for m in range(clusters.sums.shape[1]):
+                entropy -= _phi(clusters.sums[a, m] + clusters.sums[b, m])
+            out[a, b] = out[b, a] = entropy

@@ -1,5 +1,7 @@
 """One partition of the rows, and its improvement by sweeps."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from seglab.core.bottleneck import kernels
@@ -14,36 +16,55 @@ class Partition:
         self.rows = rows
         self.labels = labels.astype(np.int64)
         self.k = k
-        self.sweeps = 0
-        self.clusters = kernels.empty_clusters(k, rows.width)
+        self.moves = len(rows)
+        """How many rows the last sweep moved: 0 means that no single move helps."""
+        self.clusters = kernels.empty_clusters(k, rows.width, rows.columns is not None)
         kernels.accumulate(*rows.arrays, self.labels, self.clusters)
         kernels.refresh(self.clusters)
 
-    def sweep(self, order: Integers) -> int:
-        """Move the rows of `order` to their best clusters in turn, and count the moves."""
-        self.sweeps += 1
-        return kernels.sweep(*self.rows.arrays, order, self.labels, self.clusters, np.empty(self.k))
+    def sweep(self, order: Integers) -> None:
+        """Move the rows of `order` to their best clusters in turn. No cluster is left empty."""
+        scratch = np.empty(len(self.clusters.logs), np.float32)
+        self.moves = kernels.sweep(*self.rows.arrays, order, self.labels, self.clusters, scratch)
 
-    def settle(self, max_sweeps: int, random: np.random.Generator) -> "Partition":
-        """Sweep until no row moves, or `max_sweeps` times."""
-        for _ in range(max_sweeps):
-            if not self.sweep(random.permutation(len(self.rows))):
-                break
-        return self
+    def entropy(self) -> float:
+        """N·H(M | C), in nats. It falls by as much as N·I(C;M) rises."""
+        return float(self.entropies().sum())
+
+    def pair_costs(self) -> Doubles:
+        """(k, k): by how much merging two clusters would raise `entropy`. Infinite for one."""
+        merged = np.full((self.k, self.k), np.inf)
+        kernels.merged_entropies(self.clusters, merged)
+        entropies = self.entropies()
+        costs: Doubles = merged - entropies - entropies[:, None]
+        return costs
 
     def entropies(self) -> Doubles:
-        """Each cluster's size times H(M | cluster), in nats."""
+        """Each cluster's part of `entropy`."""
         weights = self.clusters.weights
         entropies: Doubles = weights * np.log(weights.clip(1e-20)) - self.clusters.terms.sum(axis=1)
         return entropies
 
-    def entropy(self) -> float:
-        """N·H(M | C). It falls by as much as N·I(C;M) rises."""
-        return float(self.entropies().sum())
 
-    def distances(self) -> Doubles:
-        """The cost of merging each row into its cluster once more: 0 for a row at the centre."""
-        return merge_costs(self.rows, self.clusters, self.labels[:, None])[:, 0]
+@dataclass(frozen=True)
+class Descent:
+    """Sweeps in random order, until one moves at most a share `tolerance` of the rows."""
+
+    max_sweeps: int
+    tolerance: float
+    random: np.random.Generator
+
+    def settle(self, partition: Partition) -> Partition:
+        count = len(partition.rows)
+        for _ in range(self.max_sweeps):
+            if partition.k == 1 or partition.moves <= self.tolerance * count:
+                break
+            partition.sweep(self.random.permutation(count))
+        return partition
+
+    def from_random(self, rows: Rows, k: int) -> Partition:
+        """One start of sIB."""
+        return self.settle(Partition(rows, self.random.permutation(len(rows)) % k, k))
 
 
 def merge_costs(rows: Rows, clusters: Clusters, choices: Integers | None = None) -> Doubles:
@@ -53,7 +74,3 @@ def merge_costs(rows: Rows, clusters: Clusters, choices: Integers | None = None)
     costs = np.empty(choices.shape)
     kernels.merge_costs(*rows.arrays, clusters, np.ascontiguousarray(choices), costs)
     return costs
-
-
-def random_partition(rows: Rows, k: int, random: np.random.Generator) -> Partition:
-    return Partition(rows, random.permutation(len(rows)) % k, k)

@@ -6,9 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from seglab.core.bottleneck.kernels import total_entropy
 from seglab.core.errors import InputError
 
 _NEGLIGIBLE = 1e-15  # smaller shares carry no information, and would slow float32 arithmetic
+# Tables that are narrower or emptier than this are quicker in the sparse layout.
+_LEAST_DENSE_WIDTH = 32
+_LEAST_DENSITY = 0.2
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,10 @@ class Rows:
         spans = self.starts[chosen], self.stops[chosen]
         return Rows(self.values, self.columns, *spans, self.masses[chosen], self.width)
 
+    def entropy(self) -> float:
+        """N·H(M | row), in nats: what is left with one cluster per row."""
+        return total_entropy(self.values, self.starts, self.stops, self.masses)
+
     @property
     def arrays(self) -> tuple[Any, ...]:
         """The leading arguments of the kernels."""
@@ -39,12 +47,27 @@ class Rows:
 
 
 def as_rows(table: Any) -> Rows:
-    """Scale each row of an array or a SciPy sparse table, of counts or probabilities, to sum 1."""
+    """Scale each row of an array or a SciPy sparse table, of counts or probabilities, to sum 1.
+
+    The layout follows the content and not the type, so both forms of a table cluster alike.
+    """
     is_sparse = hasattr(table, "tocsr")
     table = table if is_sparse else np.asarray(table)
     if table.ndim != 2 or 0 in table.shape:
         raise InputError(f"The table needs rows and columns, but its shape is {table.shape}.")
-    return _sparse_rows(table) if is_sparse else _dense_rows(table)
+    count, width = table.shape
+    if is_sparse:
+        table = table.tocsr(copy=True)
+        table.sum_duplicates()
+        table.eliminate_zeros()
+    filled = table.nnz if is_sparse else np.count_nonzero(table)
+    if width >= _LEAST_DENSE_WIDTH and filled >= _LEAST_DENSITY * count * width:
+        return _dense_rows(table.toarray() if is_sparse else table)
+    if is_sparse:
+        return _sparse_rows(table.data, table.indices, table.indptr, width)
+    places = np.flatnonzero(table != 0)
+    bounds = np.searchsorted(places, np.arange(count + 1) * width)
+    return _sparse_rows(table.ravel()[places], places % width, bounds, width)
 
 
 def _dense_rows(table: NDArray[Any]) -> Rows:
@@ -57,17 +80,16 @@ def _dense_rows(table: NDArray[Any]) -> Rows:
     return Rows(values.ravel(), None, starts, starts + width, masses, width)
 
 
-def _sparse_rows(table: Any) -> Rows:
-    table = table.tocsr().astype(np.float64)
-    table.sum_duplicates()
-    count, width = table.shape
-    bounds = table.indptr.astype(np.int64)
+def _sparse_rows(
+    entries: NDArray[Any], columns: NDArray[Any], bounds: NDArray[Any], width: int
+) -> Rows:
+    count, bounds = len(bounds) - 1, bounds.astype(np.int64)
     owners = np.repeat(np.arange(count), np.diff(bounds))
-    totals = _checked_totals(table.data, np.bincount(owners, table.data, count))
-    values = (table.data / totals[owners]).astype(np.float32)
+    totals = _checked_totals(entries, np.bincount(owners, entries, count))
+    values = (entries / totals[owners]).astype(np.float32)
     values *= values >= _NEGLIGIBLE
     masses = np.bincount(owners, values, count).astype(np.float64)
-    return Rows(values, table.indices.astype(np.uint32), bounds[:-1], bounds[1:], masses, width)
+    return Rows(values, columns.astype(np.uint32), bounds[:-1], bounds[1:], masses, width)
 
 
 def _checked_totals(entries: NDArray[Any], totals: NDArray[Any]) -> NDArray[np.float64]:
