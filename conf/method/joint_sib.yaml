@@ -1,0 +1,5 @@
+defaults:
+  - windows: wavelet
+  - _self_
+
+_target_: seglab.core.joint.published.JointSib

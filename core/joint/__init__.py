@@ -1,0 +1,1 @@
+"""Joint segmentation of a collection: window descriptions, one annealing, and the clusterers."""

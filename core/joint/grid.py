@@ -1,0 +1,71 @@
+"""The grid of patches over an image: histograms per patch, and their means over windows."""
+
+from functools import lru_cache
+
+import numpy as np
+import PIL.Image
+from numpy.typing import NDArray
+
+from seglab.core.compiled import kernel
+from seglab.core.types import Floats, Labels
+
+_FINEST_LABELS = 1024  # pixels a side; larger label maps repeat these labels
+
+
+def patch_histograms(codes: NDArray[np.uint8], n_bins: int, rows: int, columns: int) -> Floats:
+    """The histogram of (H, W) codes in each of rows × columns patches, which must not be empty."""
+    counts = np.zeros((rows, columns, n_bins), np.float32)
+    _count(codes, counts)
+    return counts
+
+
+@kernel
+def _count(codes: NDArray[np.uint8], counts: Floats) -> None:
+    height, width = codes.shape
+    rows, columns, _ = counts.shape
+    for row in range(rows):
+        top, bottom = row * height // rows, (row + 1) * height // rows
+        for column in range(columns):
+            left, right = column * width // columns, (column + 1) * width // columns
+            share = np.float32(1 / ((bottom - top) * (right - left)))
+            histogram = counts[row, column]
+            for y in range(top, bottom):
+                for code in codes[y, left:right]:
+                    histogram[code] += share
+
+
+def pooled(patches: Floats, span: int, shifted_grid: bool) -> Floats:
+    """Means of (rows, columns, D) patches over all windows of span × span of them.
+
+    On the shifted grid, each patch gets the mean of the windows that hold it. A model's distance
+    is linear in the window, so this equals averaging the windows' distances, up to a constant.
+    """
+    if span == 1:
+        return patches
+    rows, columns, depth = patches.shape
+    down = _pooling(rows, span, shifted_grid) @ patches.reshape(rows, -1)
+    return _pooling(columns, span, shifted_grid) @ down.reshape(-1, columns, depth)
+
+
+@lru_cache(64)
+def _pooling(length: int, span: int, shifted_grid: bool) -> Floats:
+    span = min(span, length)
+    offsets = np.arange(length) - np.arange(length - span + 1)[:, None]
+    holds = ((offsets >= 0) & (offsets < span)).astype(np.float32)
+    windows: Floats = holds / span
+    return (holds / holds.sum(axis=0)).T @ windows if shifted_grid else windows
+
+
+def most_probable(soft_map: Floats, height: int, width: int) -> Labels:
+    """Each pixel's segment, (height, width), interpolating a (rows, columns, segments) map."""
+    size = min(width, _FINEST_LABELS), min(height, _FINEST_LABELS)
+    best = np.full(size[::-1], -1, np.float32)
+    labels = np.zeros(size[::-1], np.int32)
+    for segment in np.unique(soft_map.argmax(axis=2)):
+        plane = PIL.Image.fromarray(np.ascontiguousarray(soft_map[..., segment], np.float32))
+        probability = np.asarray(plane.resize(size, PIL.Image.Resampling.BILINEAR))
+        labels[probability > best] = segment
+        np.maximum(best, probability, out=best)
+    return np.array(
+        PIL.Image.fromarray(labels).resize((width, height), PIL.Image.Resampling.NEAREST)
+    )
