@@ -1,1 +1,2 @@
 from .errors import InputError as InputError
+from .walk.walker import random_walk as random_walk
