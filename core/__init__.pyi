@@ -1,2 +1,4 @@
 from .errors import InputError as InputError
+from .hierarchy.method import segment as segment
+from .hierarchy.method import segment_hierarchy as segment_hierarchy
 from .walk.walker import random_walk as random_walk

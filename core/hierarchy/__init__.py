@@ -1,0 +1,1 @@
+"""`wta_hierarchy`: hashing and random walks on a graph of regions, merged into a tree."""
