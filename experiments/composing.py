@@ -117,6 +117,15 @@ class Composer:
         Plugins.instance().instantiate_launcher(context, task, config).launch(jobs, 0)
 
 
+def with_overrides(job: Node, overrides: Sequence[str]) -> Node:
+    """A resolved config with some values changed."""
+    with _one_line_errors():
+        config = OmegaConf.create(job)
+        OmegaConf.set_struct(config, True)
+        _set_values([parse(text) for text in overrides], config)
+        return cast(Node, OmegaConf.to_container(config))
+
+
 def resolved(config: DictConfig, choices: Any) -> Node:
     """Plain values, with the names by which the method and the data set were chosen."""
     job = cast(Node, OmegaConf.to_container(config, resolve=True, throw_on_missing=True))

@@ -4,9 +4,11 @@ from argparse import ArgumentParser, Namespace
 from importlib.resources import files
 from typing import Any
 
+import yaml
+
 from seglab.core.errors import InputError
 from seglab.core.parallel import set_thread_limit
-from seglab.experiments.building import build, locate
+from seglab.experiments.building import TARGET, build, locate
 
 
 def add_method_options(parser: ArgumentParser, default_name: str) -> None:
@@ -37,7 +39,7 @@ def chosen_method(arguments: Namespace, kind: Any) -> Any:
     if name == arguments.default_method and not (arguments.set or arguments.config_dir):
         # Hydra takes longer to start than the default method takes for a photo.
         text = files("seglab.conf").joinpath("method", f"{name}.yaml").read_text()
-        return locate(text.partition("_target_:")[2].split()[0])()
+        return locate(yaml.safe_load(text)[TARGET])()
     method = _composed_method(name, arguments.set, arguments.config_dir)
     if not isinstance(method, kind):
         raise InputError(f"{name} is not a {kind.__name__.lower()}.")

@@ -1,7 +1,9 @@
 """Pictures of results, drawn with NumPy and Pillow alone."""
 
+import io
 from collections.abc import Sequence
 from math import ceil, sqrt
+from pathlib import Path
 
 import numpy as np
 import PIL.Image
@@ -38,7 +40,7 @@ def overlay(image: Image, labels: Labels, max_side: int | None = None) -> Pictur
 def with_borders(photo: Picture, labels: Labels) -> Picture:
     """As `overlay`, for an RGB picture of any size."""
     pixels = np.array(photo)
-    borders = _borders(_resampled(labels, photo.size))
+    borders = region_borders(resampled(labels, photo.size))
     shadow = np.zeros_like(borders)
     shadow[1:] = borders[:-1]
     shadow[:, 1:] |= borders[:, :-1]
@@ -49,7 +51,7 @@ def with_borders(photo: Picture, labels: Labels) -> Picture:
 
 def spotlight(photo: Picture, mask: Mask) -> Picture:
     """An RGB picture, darkened and greyed outside the mask, which may have any resolution."""
-    inside = _resampled(mask, photo.size)
+    inside = resampled(mask, photo.size)
     dimmed = photo.convert("L").point(lambda grey: 20 + grey // 3).convert("RGB")
     lit = PIL.Image.composite(photo, dimmed, PIL.Image.fromarray(inside))
     return with_borders(lit, inside.astype(np.uint8))
@@ -74,7 +76,15 @@ def contact_sheet(
     return sheet
 
 
-def _resampled(values: Image, size: tuple[int, int]) -> Image:
+def save_jpeg(photo: Picture, path: Path) -> None:
+    """Write a picture for a page, and make its folder."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    encoded = io.BytesIO()  # given a file, Pillow can overlook a short write to a full disk
+    photo.save(encoded, "JPEG", quality=85)
+    path.write_bytes(encoded.getbuffer())
+
+
+def resampled(values: Image, size: tuple[int, int]) -> Image:
     """Nearest-neighbour, to a Pillow size."""
     columns, rows = (
         (2 * np.arange(new) + 1) * old // (2 * new)
@@ -83,7 +93,7 @@ def _resampled(values: Image, size: tuple[int, int]) -> Image:
     return values[rows][:, columns]
 
 
-def _borders(labels: Labels) -> Mask:
+def region_borders(labels: Labels) -> Mask:
     borders = np.zeros(labels.shape, np.bool_)
     borders[:-1] = labels[:-1] != labels[1:]
     borders[:, :-1] |= labels[:, :-1] != labels[:, 1:]

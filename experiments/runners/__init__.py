@@ -1,0 +1,1 @@
+"""One runner per task: a method and samples in, what a run stores out."""
