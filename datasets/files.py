@@ -27,6 +27,11 @@ class ImageFile:
     truth: tuple[Path, ...] = ()
     ignore: int | None = None
 
+    @property
+    def name_with_suffix(self) -> str:
+        """The file as its owner knows it."""
+        return "/".join(self.path.parts[-1 - self.name.count("/") :])
+
     def read(self, min_side: int | None = None) -> Image:
         return read_image(self.path, min_side)
 

@@ -98,6 +98,12 @@ def read_label_image(path: Path) -> Labels:
         return values.astype(values.dtype.newbyteorder("="), copy=False)
 
 
+def pixel_count(path: Path) -> int:
+    """From the file's header alone."""
+    with _opened(path) as opened:
+        return opened.width * opened.height
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Turn whatever a decoder raises on a damaged file into an `UnreadableFileError`."""

@@ -12,7 +12,8 @@ from PIL.Image import Resampling
 
 from seglab.core.types import Image, Labels, Mask
 
-_BORDER = (255, 255, 255)
+_BORDER = (240, 228, 66)  # Okabe and Ito's yellow
+_SIDE_PER_THICKENING = 450  # so that lines stay visible when a page shrinks the picture
 
 
 def picture(image: Image, max_side: int | None = None) -> Picture:
@@ -33,7 +34,7 @@ def picture(image: Image, max_side: int | None = None) -> Picture:
 
 
 def overlay(image: Image, labels: Labels, max_side: int | None = None) -> Picture:
-    """The image with its regions' borders, as white lines with a dark edge."""
+    """The image with its regions' borders, as yellow lines with a dark edge."""
     return with_borders(picture(image, max_side), labels)
 
 
@@ -41,10 +42,9 @@ def with_borders(photo: Picture, labels: Labels) -> Picture:
     """As `overlay`, for an RGB picture of any size."""
     pixels = np.array(photo)
     borders = region_borders(resampled(labels, photo.size))
-    shadow = np.zeros_like(borders)
-    shadow[1:] = borders[:-1]
-    shadow[:, 1:] |= borders[:, :-1]
-    pixels[shadow] //= 4
+    for _ in range(max(photo.size) // _SIDE_PER_THICKENING):
+        borders = _thickened(borders)
+    pixels[_thickened(borders)] //= 4
     pixels[borders] = _BORDER
     return PIL.Image.fromarray(pixels)
 
@@ -98,3 +98,10 @@ def region_borders(labels: Labels) -> Mask:
     borders[:-1] = labels[:-1] != labels[1:]
     borders[:, :-1] |= labels[:, :-1] != labels[:, 1:]
     return borders
+
+
+def _thickened(lines: Mask) -> Mask:
+    thick = lines.copy()
+    thick[1:] |= lines[:-1]
+    thick[:, 1:] |= lines[:, :-1]
+    return thick
