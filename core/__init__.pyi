@@ -1,3 +1,4 @@
+from .bottleneck.estimator import SequentialIB as SequentialIB
 from .errors import InputError as InputError
 from .hierarchy.method import segment as segment
 from .hierarchy.method import segment_hierarchy as segment_hierarchy

@@ -50,14 +50,17 @@ class Clusters(NamedTuple):
 def empty_clusters(k: int, width: int, is_sparse: bool) -> Clusters:
     """The bounds use SIMD along the columns of a dense row, but across the clusters for a sparse
     one: there the clusters lie side by side in memory, padded to whole vectors."""
-    padded = -(-k // _LANES) * _LANES
-    caches = np.zeros((2, width, padded), np.float32).mT if is_sparse else None
+    padded = -(-k // _LANES) * _LANES if is_sparse else k
+    logs, inverses = np.zeros((2, padded * width), np.float32)
     return Clusters(
         np.zeros(k, np.int64),
         np.zeros(k),
         np.full(padded, np.inf),
         *np.zeros((2, k, width)),
-        *(np.zeros((2, k, width), np.float32) if caches is None else caches),
+        *(
+            cache.reshape(padded, width, order="F" if is_sparse else "C")
+            for cache in (logs, inverses)
+        ),
     )
 
 
@@ -208,11 +211,13 @@ def sweep(
     stops: Integers,
     masses: Doubles,
     order: Integers,
+    heat: Doubles,
     labels: Integers,
     clusters: Clusters,
     bounds: Singles,
 ) -> int:
-    """Move each row in turn to its best cluster, and count the moves. `bounds` is scratch."""
+    """Move each row in turn to its best cluster, and count the moves. A row also leaves at a
+    loss of less than its `heat`. `bounds` is scratch space."""
     moves = 0
     for row in order:
         own, mass, span = labels[row], masses[row], _span(starts, stops, row)
@@ -221,9 +226,10 @@ def sweep(
         _most_gains(values, columns, span, clusters, bounds)
         bounds[own] = -np.inf
         rival = _highest(bounds)
-        if bounds[rival] <= _least_own_gain(values, columns, span, clusters, own):
+        if bounds[rival] <= _least_own_gain(values, columns, span, clusters, own) - heat[row]:
             continue
-        best, most = own, _gain(values, columns, span, mass, clusters, own, -1.0) + _LEAST_GAIN
+        best = own
+        most = _gain(values, columns, span, mass, clusters, own, -1.0) + _LEAST_GAIN - heat[row]
         while bounds[rival] > most:
             gain = _gain(values, columns, span, mass, clusters, rival, 1.0)
             if gain > most:

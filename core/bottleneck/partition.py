@@ -22,14 +22,26 @@ class Partition:
         kernels.accumulate(*rows.arrays, self.labels, self.clusters)
         kernels.refresh(self.clusters)
 
-    def sweep(self, order: Integers) -> None:
-        """Move the rows of `order` to their best clusters in turn. No cluster is left empty."""
+    def sweep(self, order: Integers, heat: Doubles | None = None) -> None:
+        """Move the rows of `order` to their best clusters in turn. No cluster is left empty.
+
+        `heat` holds the loss, in nats, at which each row would still leave its cluster.
+        """
+        heat = np.zeros(len(self.rows)) if heat is None else heat
         scratch = np.empty(len(self.clusters.logs), np.float32)
-        self.moves = kernels.sweep(*self.rows.arrays, order, self.labels, self.clusters, scratch)
+        self.moves = kernels.sweep(
+            *self.rows.arrays, order, heat, self.labels, self.clusters, scratch
+        )
 
     def entropy(self) -> float:
         """N·H(M | C), in nats. It falls by as much as N·I(C;M) rises."""
         return float(self.entropies().sum())
+
+    def information(self) -> float:
+        """N·I(C;M), in nats."""
+        totals = self.clusters.sums.sum(axis=0)
+        totals = totals[totals > 0]
+        return float(totals @ np.log(totals.sum() / totals)) - self.entropy()
 
     def pair_costs(self) -> Doubles:
         """(k, k): by how much merging two clusters would raise `entropy`. Infinite for one."""

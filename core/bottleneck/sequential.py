@@ -6,9 +6,9 @@ import numpy as np
 from msgspec import Meta
 
 from seglab.core.bottleneck.choice import choose_k, information_curve
+from seglab.core.bottleneck.escapes import regroup, reheat
 from seglab.core.bottleneck.kernels import Integers
 from seglab.core.bottleneck.partition import Descent, Partition, merge_costs
-from seglab.core.bottleneck.regrouping import regroup
 from seglab.core.bottleneck.rows import Rows, as_rows
 from seglab.core.errors import InputError
 from seglab.core.parallel import thread_map
@@ -30,11 +30,13 @@ class InformationBottleneck(Settings):
     """Random starts, of which the best is kept."""
     max_sweeps: Count = 30
     """The most passes over the rows in one descent."""
-    tolerance: Annotated[float, Meta(ge=0, lt=1)] = 0.03
+    tolerance: Annotated[float, Meta(ge=0, lt=1)] = 0.05
     """A start ends once a sweep moves at most this share of the rows. The best one goes on
     until no row moves."""
     regroupings: CountOrZero = 3
     """Attempts to improve the best start by merging two clusters and splitting a third."""
+    hot_sweeps: CountOrZero = 12
+    """Sweeps after that, in which rows may move at a loss. The result is kept if it is better."""
     max_clusters: Annotated[int, Meta(ge=1, le=500)] = 40
     """The most clusters to consider when their number is chosen from the data."""
 
@@ -60,20 +62,27 @@ class InformationBottleneck(Settings):
         if k is None:
             curve = information_curve(informative, self.max_clusters, self._descent(seed, "curve"))
             k = choose_k(curve, len(informative), self.max_clusters)
-            counts = list(range(1, len(curve) + 1))
-            curves["information"] = {"k": [*counts], "information_ratio": curve.tolist()}
+            curves["information"] = {
+                "k": list(range(1, len(curve) + 1)),
+                "information_ratio": curve.tolist(),
+            }
         labels = np.zeros(len(rows), np.int64)
         labels[active] = _largest_first(self._search(informative, int(k), seed).labels)
         return Partition(rows, labels, int(k)), curves
 
     def _search(self, rows: Rows, k: int, seed: int) -> Partition:
+        if k == 1:
+            return Partition(rows, np.zeros(len(rows), np.int64), 1)
+
         def start(index: int) -> Partition:
             return self._descent(seed, index).from_random(rows, k)
 
         best = min(thread_map(start, range(self.n_init)), key=Partition.entropy)
         descent = self._descent(seed, "best")
         best = regroup(best, self.regroupings, descent)
-        return Descent(self.max_sweeps, 0, descent.random).settle(best)
+        thorough = Descent(self.max_sweeps, 0, descent.random)
+        best = thorough.settle(best)
+        return reheat(best, self.hot_sweeps, thorough) if self.hot_sweeps else best
 
     def _descent(self, seed: int, name: str | int) -> Descent:
         return Descent(self.max_sweeps, self.tolerance, random_stream(seed, "sib", name))

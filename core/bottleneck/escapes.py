@@ -1,7 +1,7 @@
-"""A way out of sIB's local optima: merge two clusters and split a third.
+"""Two ways out of sIB's local optima. Neither returns a worse partition than it was given.
 
-Moving one row at a time cannot do that, so random starts often leave two true groups in one
-cluster and another group spread over two.
+Random starts often leave two true groups in one cluster and another group spread over two, which
+moving one row at a time cannot mend: `regroup` does. `reheat` mends ragged borders.
 """
 
 import numpy as np
@@ -10,6 +10,7 @@ from seglab.core.bottleneck.kernels import Doubles, Integers
 from seglab.core.bottleneck.partition import Descent, Partition
 
 _SPLIT_SWEEPS = 4  # a rough split will do, since sweeps over all rows follow
+_FIRST_HEAT = 0.2  # as a share of I(C;M)
 
 Split = tuple[float, Integers]
 """The entropy that a split saves, and the rows that leave."""
@@ -27,6 +28,19 @@ def regroup(best: Partition, attempts: int, descent: Descent) -> Partition:
         if trial.entropy() < best.entropy():
             best, splits = trial, {}
     return best
+
+
+def reheat(best: Partition, sweeps: int, descent: Descent) -> Partition:
+    """Sweep with a random tolerance of losses that falls to nothing, then settle."""
+    count = len(best.rows)
+    trial = Partition(best.rows, best.labels, best.k)
+    for heat in np.linspace(_FIRST_HEAT * best.information() / count, 0, sweeps, endpoint=False):
+        trial.sweep(
+            descent.random.permutation(count), heat * descent.random.exponential(size=count)
+        )
+        if not trial.moves:
+            break
+    return min(best, descent.settle(trial), key=Partition.entropy)
 
 
 def _trial_splits(partition: Partition, descent: Descent) -> dict[int, Split]:
