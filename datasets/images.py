@@ -2,6 +2,7 @@
 
 import io
 import stat
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -143,7 +144,10 @@ def _identified(path: Path) -> OpenedPicture:
 
 def _upright(picture: Picture, opened: OpenedPicture) -> Picture:
     # `ImageOps.exif_transpose` also rewrites the metadata, and fails on some cameras' tags.
-    turn = _UPRIGHT.get(opened.getexif().get(ExifTag.Orientation, 1))
+    try:
+        turn = _UPRIGHT.get(opened.getexif().get(ExifTag.Orientation, 1))
+    except (SyntaxError, struct.error):  # damaged metadata, which viewers pass over too
+        return picture
     return picture if turn is None else picture.transpose(turn)
 
 

@@ -92,7 +92,7 @@ def _read_rows(table: Path) -> list[_Row]:
         try:
             for cells in reader:
                 if columns := _columns(cells):
-                    rows = [_row(reader.line_num, row, *columns) for row in reader]
+                    rows = [_row(reader.line_num, row, len(cells), columns) for row in reader]
                     return [row for row in rows if row.image or row.label]
         except csv.Error as error:
             raise InputError(f"Cannot read {table}, line {reader.line_num}: {error}") from error
@@ -108,6 +108,8 @@ def _columns(cells: list[str]) -> tuple[int, int] | None:
     return None if image is None or label is None else (image, label)
 
 
-def _row(line: int, cells: list[str], *columns: int) -> _Row:
+def _row(line: int, cells: list[str], width: int, columns: tuple[int, int]) -> _Row:
+    if any(cell.strip() for cell in cells[width:]):
+        raise csv.Error("it has more cells than the header. Quote text that holds the separator.")
     image, label = (cells[column].strip() if column < len(cells) else "" for column in columns)
     return _Row(line, image, unicodedata.normalize("NFC", label))
