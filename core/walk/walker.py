@@ -4,11 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from seglab.core.errors import InputError
+from seglab.core.types import Floats
 from seglab.core.walk.elimination import solve_lattice
 
 MAX_PIXELS = 2**22
 MAX_PROBABILITIES = 2**28
 MAX_CLASSES = 2**12
+
+_STRONGEST_EDGE = 300  # a weight that rounded to 0 would cut pixels off
 
 
 def random_walk(down: ArrayLike, right: ArrayLike, markers: ArrayLike) -> NDArray[np.float64]:
@@ -29,6 +32,15 @@ def random_walk(down: ArrayLike, right: ArrayLike, markers: ArrayLike) -> NDArra
     # Only ratios matter, and sums of weights up to 1 cannot overflow.
     largest = max(downward.max(initial=0), rightward.max(initial=0)) or 1
     return solve_lattice(downward / largest, rightward / largest, classes)
+
+
+def lattice_weights(down: Floats, right: Floats, beta: float) -> tuple[Floats, Floats]:
+    """Weights exp(−β·d/γ) from distances d between neighbours. γ is the mean of d, so that one β
+    suits distances in any unit."""
+    total = down.sum(dtype=np.float64) + right.sum(dtype=np.float64)
+    rate = np.float64(beta * (down.size + right.size) / total if total else 0)
+    down, right = (np.exp(-np.minimum(rate * d, _STRONGEST_EDGE)) for d in (down, right))
+    return down, right
 
 
 def _numbered_classes(markers: NDArray[np.integer]) -> NDArray[np.int32]:
