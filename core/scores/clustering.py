@@ -24,25 +24,30 @@ class Confusion(NamedTuple):
     """(classes, clusters)."""
 
 
-def information_ratio(table: ArrayLike, labels: ArrayLike) -> float:
+def information_ratio(table: Any, labels: ArrayLike) -> float:
     """I(C;M)/I(I;M): the share of the items' information about the segments that clusters keep.
 
-    Each row of `table`, (items, segments), is scaled to P(M | item), and all items weigh the same.
-    If the items are all alike, there is nothing to lose and the ratio is 1.
+    Each row of `table`, (items, segments), dense or sparse, is scaled to P(M | item). All items
+    weigh the same, but a row of zeros weighs nothing. If the items are all alike, there is nothing
+    to lose and the ratio is 1.
     """
-    rows, clusters = np.asarray(table, np.float64), np.asarray(labels)
-    if rows.ndim != 2 or rows.size == 0 or clusters.shape != rows.shape[:1]:
-        raise InputError(f"A table of shape {rows.shape} does not fit labels of {clusters.shape}.")
-    if not (np.isfinite(rows).all() and rows.min() >= 0 and rows.any(axis=1).all()):
-        raise InputError("Each row of the table needs finite values from 0 up, not all of them 0.")
-    joint = rows / (rows.sum(axis=1, keepdims=True) * len(rows))
-    clusters = number_labels(clusters)
-    merged = np.zeros((clusters.max() + 1, joint.shape[1]))
-    np.add.at(merged, clusters, joint)
+    from scipy.sparse import csr_array
+
+    shape, clusters = np.shape(table), np.asarray(labels)
+    if len(shape) != 2 or 0 in shape or clusters.shape != shape[:1]:
+        raise InputError(f"A table of shape {shape} does not fit labels of {clusters.shape}.")
+    joint = csr_array(table, dtype=np.float64, copy=True)
+    joint.sum_duplicates()
+    joint.eliminate_zeros()
+    if not (np.isfinite(joint.data) & (joint.data > 0)).all():
+        raise InputError("The table must hold finite values from 0 up.")
+    totals = joint.sum(axis=1)
+    joint.data /= np.repeat(totals * np.count_nonzero(totals), np.diff(joint.indptr))
     whole = _mutual_information(joint)
     if whole < _NO_INFORMATION:
         return 1.0
-    return float(np.clip(_mutual_information(merged) / whole, 0, 1))
+    members = csr_array((np.ones(shape[0]), (number_labels(clusters), np.arange(shape[0]))))
+    return float(np.clip(_mutual_information(members @ joint) / whole, 0, 1))
 
 
 def clustering_scores(labels: ArrayLike, true_classes: ArrayLike) -> dict[str, float]:
@@ -88,5 +93,5 @@ def _entropy(probabilities: Floats) -> float:
     return float(-(positive * np.log(positive)).sum())
 
 
-def _mutual_information(joint: Floats) -> float:
-    return _entropy(joint.sum(axis=0)) + _entropy(joint.sum(axis=1)) - _entropy(joint)
+def _mutual_information(joint: Any) -> float:
+    return _entropy(joint.sum(axis=0)) + _entropy(joint.sum(axis=1)) - _entropy(joint.data)

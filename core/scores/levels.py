@@ -103,7 +103,11 @@ def even_thresholds(count: int) -> Floats:
     """From 1/(count + 1) to count/(count + 1)."""
     if not 1 <= count <= MAX_THRESHOLDS:
         raise InputError(f"The number of thresholds lies in 1–{MAX_THRESHOLDS}, not {count}.")
-    return np.arange(1, count + 1) / (count + 1)
+    # Rounded as by MATLAB's linspace, which decides the side on which grey values such as 85 fall.
+    first = 1 / (count + 1)
+    thresholds = first + np.arange(count) * (1 - first - first) / max(count - 1, 1)
+    thresholds[-1] = 1 - first
+    return thresholds
 
 
 def check_labels(labels: NDArray[Any]) -> None:

@@ -33,6 +33,11 @@ class ImageScores:
     default: dict[str, float] | None = None
     """The counts and scores of the default partition."""
 
+    def pools_with(self, other: "ImageScores") -> bool:
+        """Whether both predictions are of one kind, with the same levels."""
+        same_kind = self.counts.keys() == other.counts.keys()
+        return same_kind and np.array_equal(self.thresholds, other.thresholds)
+
 
 @dataclass(frozen=True)
 class SetScores:
@@ -50,20 +55,18 @@ def pool_scores(images: Sequence[ImageScores]) -> SetScores:
     if not images:
         raise InputError("There are no images to score.")
     thresholds = images[0].thresholds
-    for image in images:
-        same_kind = image.counts.keys() == images[0].counts.keys()
-        if not (same_kind and np.array_equal(image.thresholds, thresholds)):
-            raise InputError("The predictions differ in their kind or their number of levels.")
+    if not all(image.pools_with(images[0]) for image in images):
+        raise InputError("The predictions differ in their kind or their number of levels.")
     counts = _stack([image.counts for image in images])  # each (images, levels)
-    per_level = level_curves(thresholds, counts)
+    per_level = _level_curves(thresholds, counts)
 
-    level, blend = best_blend(per_level["precision"], per_level["recall"])
+    level, blend = _best_blend(per_level["precision"], per_level["recall"])
     own_best = _boundary_curves(counts)["f"].argmax(axis=1)
     per_image = _boundary_columns(_blended(counts, level, blend), "_ods")
     per_image |= _boundary_columns(_at(counts, own_best), "_ois")
     extras = {
         "boundary_ap": _average_precision(per_level["precision"], per_level["recall"]),
-        "boundary_f_ods_level": blend_at(thresholds, level, blend),
+        "boundary_f_ods_level": float(np.interp(level + blend, range(len(thresholds)), thresholds)),
     }
     if "covered" in counts:
         own = {"covering": counts["covered"], "pri": counts["pri"], "vi": -counts["vi"]}
@@ -110,18 +113,18 @@ def f_measure(precision: Floats, recall: Floats) -> Floats:
     return _ratio(2 * precision * recall, precision + recall)
 
 
-def level_curves(thresholds: Floats, counts: Columns) -> Columns:
+def _level_curves(thresholds: Floats, counts: Columns) -> Columns:
     """`SetScores.per_level`, from counts of shape (images, levels)."""
     totals = {name: values.sum(axis=0) for name, values in counts.items()}
     curves = {"threshold": thresholds} | _boundary_curves(totals)
     if "covered" in counts:
         curves["covering"] = totals["covered"] / totals["area"]
-        for name in ("pri", "vi", "n_regions", "reverse_covering"):
+        for name in ("pri", "vi", "n_regions"):
             curves[name] = counts[name].mean(axis=0)
     return curves
 
 
-def best_blend(precision: Floats, recall: Floats) -> tuple[int, float]:
+def _best_blend(precision: Floats, recall: Floats) -> tuple[int, float]:
     """Where F is best along the curve: a level, and a share of the way to the next."""
     lines = [
         curve[:, None] + np.diff(curve, append=curve[-1])[:, None] * _BLENDS[:-1]
@@ -129,10 +132,6 @@ def best_blend(precision: Floats, recall: Floats) -> tuple[int, float]:
     ]
     level, step = divmod(int(f_measure(*lines).argmax()), len(_BLENDS) - 1)
     return level, float(_BLENDS[step])
-
-
-def blend_at(curve: Floats, level: int, blend: float) -> float:
-    return float(np.interp(level + blend, np.arange(len(curve)), curve))
 
 
 def _average_precision(precision: Floats, recall: Floats) -> float:

@@ -66,13 +66,14 @@ def _score_levels(
 ) -> ImageScores:
     distinct = truth.count(levels.boundaries, levels.boundary_level[-1] + 1)
     counts = {name: values[levels.boundary_level] for name, values in distinct.items()}
+    thresholds = levels.thresholds.round(12)
     if levels.region_level is None:
-        return ImageScores(levels.thresholds, counts)
+        return ImageScores(thresholds, counts)
     tally = RegionTally(annotations)
     for family in levels.families:
         tally.add(family)
     counts |= {name: values[levels.region_level] for name, values in tally.columns().items()}
-    return ImageScores(levels.thresholds, counts, tally.best_covered())
+    return ImageScores(thresholds, counts, tally.best_covered())
 
 
 def _partition_scores(
