@@ -6,6 +6,7 @@ from math import hypot
 import numpy as np
 from numpy.typing import NDArray
 
+from seglab.core.compiled import kernel
 from seglab.core.scores.matching import BoundaryMatcher
 from seglab.core.scores.thinning import MAPS_PER_WORD, Words, thin_maps
 from seglab.core.types import Annotation, Floats, Labels, Mask
@@ -64,12 +65,16 @@ class TrueBoundaries:
     def _count_stack(self, stack: Words) -> Floats:
         pixels, words = self._thin(stack)
         matcher = BoundaryMatcher(self._shape, pixels, words, TOLERANCE * hypot(*self._shape))
+        # Which pixels pair up matters only where several annotators' matches are united.
         matches = [
-            matcher.match(true, counted.ravel()[pixels])
+            matcher.match(true, counted.ravel()[pixels], closest=len(self._pixels) > 1)
             for true, counted in zip(self._pixels, self._counted, strict=True)
         ]
         totals = (words, np.bitwise_or.reduce(matches), np.concatenate(matches))
-        return np.array([_count_bits(each) for each in totals], np.float64)
+        counts = np.zeros((len(totals), MAPS_PER_WORD))
+        for each, row in zip(totals, counts, strict=True):
+            _count_bits(each, row)
+        return counts
 
 
 def _counted_pixels(annotation: Annotation) -> Mask:
@@ -85,11 +90,12 @@ def _true_pixels(annotation: Annotation, counted: Mask) -> NDArray[np.intp]:
     return thin_maps((label_boundaries(annotation.labels) & counted).astype(np.int64))[0]
 
 
-def _count_bits(words: Words) -> NDArray[np.int64]:
-    octets = words[words != 0].astype("<i8").view(np.uint8)
-    bits = np.unpackbits(octets, bitorder="little").reshape(-1, MAPS_PER_WORD)
-    counts: NDArray[np.int64] = bits.sum(axis=0, dtype=np.int32)
-    return counts
+@kernel
+def _count_bits(words: Words, counts: Floats) -> None:
+    for word in words:
+        if word:
+            for bit in range(MAPS_PER_WORD):
+                counts[bit] += (word >> bit) & 1
 
 
 def _displacement(first: Labels, second: Labels, shape: tuple[int, ...]) -> float:
