@@ -106,7 +106,7 @@ def _walk(
         if entry.name.startswith(".") or entry.name in _CLUTTER:
             continue
         path = folder / entry.name
-        if entry.is_dir():
+        if os.path.isdir(entry):  # noqa: PTH112 (a broken link must not raise here)
             yield from _walk(path, suffixes, ours, (*above, real))
         elif path.suffix.lower() in suffixes and path not in ours:
             yield path

@@ -85,9 +85,9 @@ def _plain(path: str) -> str:
 
 def _read_rows(table: Path) -> list[_Row]:
     """The rows below the header. The separator is the one under which a header appears."""
-    text = from_bytes(table.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    text = _text(table)
     for separator in ",;\t|":
-        lines = io.StringIO(str(text or ""), newline="")
+        lines = io.StringIO(text, newline="")
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:
@@ -97,6 +97,16 @@ def _read_rows(table: Path) -> list[_Row]:
         except csv.Error as error:
             raise InputError(f"Cannot read {table}, line {reader.line_num}: {error}") from error
     raise InputError(f"{table} must be a CSV file with a header row that has `image` and `label`.")
+
+
+def _text(table: Path) -> str:
+    # File names look like no language, so a reading is never dropped for looking odd.
+    readings = from_bytes(
+        table.read_bytes(), threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    )
+    return str(
+        min(readings, key=lambda text: "utf_8" not in text.could_be_from_charset, default="")
+    )
 
 
 def _columns(cells: list[str]) -> tuple[int, int] | None:

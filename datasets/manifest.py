@@ -6,7 +6,7 @@ from pathlib import Path
 
 from seglab.core.errors import InputError
 
-RECORD_FOLDER = ".seglab"
+RECORD_FOLDER = ".seglab-output"
 FORMAT_VERSION = 1
 
 

@@ -81,7 +81,7 @@ def _claimed(folder: Path) -> Iterator[None]:
     finally:
         lock.release()
         if not manifest_path(folder).exists():
-            shutil.rmtree(record, ignore_errors=True)
+            (record / "lock").unlink(missing_ok=True)
             _remove_empty(made)
 
 

@@ -30,7 +30,8 @@ def picture(image: Image, max_side: int | None = None) -> Picture:
     if pixels.shape[2] != 3:
         pixels = pixels[..., 0] if pixels.shape[2] == 1 else pixels.mean(axis=2).astype(np.uint8)
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    return PIL.Image.fromarray(pixels).resize(size, Resampling.HAMMING).convert("RGB")
+    shrunk = PIL.Image.fromarray(pixels).resize(size, Resampling.HAMMING, reducing_gap=1)
+    return shrunk.convert("RGB")
 
 
 def overlay(image: Image, labels: Labels, max_side: int | None = None) -> Picture:
