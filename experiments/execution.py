@@ -62,7 +62,8 @@ class Executor(ExitStack[None]):
                 data = data_digest(samples)
                 outcome = self._compute(job, samples, data)
                 run.save(outcome.files())
-                run.log(metrics=outcome.metrics, tags={"data": data, "job": job.identity(data)})
+                identity = {"data": data, "job": job.identity(data)}
+                run.log(metrics=outcome.metrics, tags=outcome.tags | identity)
         except (Exception, SystemExit) as error:
             if run is None:
                 raise

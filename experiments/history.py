@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,9 +33,14 @@ def load_runs(experiment: str | None = None) -> list[StoredRun]:
             raise InputError(f"There is no experiment named {experiment}. There are: {names}.")
     names_by_id = {e.experiment_id: e.name for e in experiments}
     runs = [run for run in store.runs(experiments, "") if "seglab.format" in run.data.tags]
+    own = [run for run in runs[::-1] if "seglab.outside" not in run.data.tags]
+    peers = {run.data.tags["seglab.truth"]: run for run in own if "seglab.truth" in run.data.tags}
     started = {(run.info.experiment_id, run.data.tags.get("seglab.settings")) for run in runs}
     return [
-        *(_stored(store, run, names_by_id[run.info.experiment_id]) for run in runs),
+        *(
+            _beside_peers(_stored(store, run, names_by_id[run.info.experiment_id]), run, peers)
+            for run in runs
+        ),
         *(missing for e in experiments for missing in _missing(store, e, started)),
     ]
 
@@ -70,6 +76,16 @@ def _stored(store: Store, run: Run, experiment: str) -> StoredRun:
         machine=tags.get("machine", ""),
         read=partial(_read, store.uri, run.info.artifact_uri),
     )
+
+
+def _beside_peers(stored: StoredRun, run: Run, peers: dict[str, Run]) -> StoredRun:
+    """Outside predictions take the data set of our own newest run on the same truth."""
+    peer = peers.get(run.data.tags.get("seglab.truth", ""))
+    if peer is None or "seglab.outside" not in run.data.tags:
+        return stored
+    params = {key: text for key, text in stored.params.items() if key.startswith("method")}
+    params |= {key: text for key, text in peer.data.params.items() if key.startswith("dataset")}
+    return replace(stored, params=params, data_digest=peer.data.tags["seglab.data"])
 
 
 def _missing(

@@ -28,6 +28,5 @@ def without_secrets(value: Any) -> Any:
 
 
 def _is_secret(name: Any, value: Any) -> bool:
-    return bool(_SECRET_NAME.fullmatch(str(name).rpartition(".")[2])) and not isinstance(
-        value, bool | None
-    )
+    has_secret_name = _SECRET_NAME.fullmatch(str(name).rpartition(".")[2])
+    return bool(has_secret_name and value and value is not True)

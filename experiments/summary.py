@@ -28,7 +28,8 @@ _HEADLINE = {
 }
 
 
-def announce(ending: Ending, prefix: str) -> None:
+def announce(ending: Ending, number: int, total: int) -> None:
+    prefix = f"[{number}/{total}] " if total > 1 else ""
     if ending.error is not None:
         print(f"{prefix}FAILED {ending.job.title}: {ending.error}", file=sys.stderr, flush=True)
     elif prefix:

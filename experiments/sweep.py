@@ -2,21 +2,16 @@
 
 import json
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
-from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
-
-from seglab.experiments.composing import resolved
 from seglab.experiments.execution import Ending, Executor, params_of
 from seglab.experiments.fingerprint import data_digest, digest
 from seglab.experiments.history import PLAN
 from seglab.experiments.job import Job
+from seglab.experiments.launching import launch
 from seglab.experiments.planning import Sweep
 from seglab.experiments.store import Store, open_store
 from seglab.experiments.summary import announce, print_summary
@@ -36,7 +31,7 @@ def run_sweep(sweep: Sweep) -> list[Ending]:
         if sweep.config.hydra.runtime.choices["hydra/launcher"] == "basic":
             now = _run_here(store, pending)
         else:
-            now = _launch(store, sweep, pending)
+            now = launch(store, sweep, pending) if pending else {}
     endings = [before.get(job) or now[job] for job in sweep.jobs]
     print_summary(endings, n_skipped=len(before))
     return endings
@@ -47,41 +42,8 @@ def _run_here(store: Store, jobs: list[Job]) -> dict[Job, Ending]:
     with Executor(store) as executor:
         for number, job in enumerate(jobs, 1):
             endings[job] = executor.execute(job)
-            announce(endings[job], f"[{number}/{len(jobs)}] " if len(jobs) > 1 else "")
+            announce(endings[job], number, len(jobs))
     return endings
-
-
-def _launch(store: Store, sweep: Sweep, jobs: list[Job]) -> dict[Job, Ending]:
-    """The store tells how each job ended, which holds even if a crash lost the launcher's word."""
-    if not jobs:
-        return {}
-    launch_id = digest([str(sweep.config.hydra.sweep.dir), store.home_id])
-    task = partial(_run_launched, launch_id, sweep.composer.config_dir)
-    try:
-        sweep.composer.launch(sweep.config, [job.overrides for job in jobs], task)
-    except Exception as error:
-        print(f"The launcher failed: {str(error).strip().splitlines()[0]}", file=sys.stderr)
-    close_dead_runs(store)
-    runs = store.runs(store.experiments(), f"tags.`seglab.launch` = '{launch_id}'")
-    by_settings = {(r.info.experiment_id, r.data.tags["seglab.settings"]): r for r in runs[::-1]}
-    endings = {}
-    for job in jobs:
-        experiment_id = store.experiment(job.options.name).experiment_id
-        if (run := by_settings.get((experiment_id, job.settings_digest))) is None:
-            endings[job] = Ending(job, "", {}, "It never started.")
-        else:
-            error = run.data.tags.get("seglab.error", "It is still running.")
-            done = run.info.status == "FINISHED"
-            endings[job] = Ending(job, run.info.run_id, run.data.metrics, None if done else error)
-    return endings
-
-
-def _run_launched(launch_id: str, config_dir: str | None, config: DictConfig) -> None:
-    hydra = HydraConfig.get()
-    job_config = resolved(config, hydra.runtime.choices)
-    job = Job.from_config(job_config, list(hydra.overrides.task), config_dir)
-    with Executor(open_store()) as executor:
-        announce(executor.execute(job, launch=launch_id), "")
 
 
 def _finished(store: Store, jobs: list[Job]) -> dict[Job, Ending]:

@@ -13,6 +13,10 @@ settings.load_profile("quick")
 REAL_DATA = Path(os.environ.get("SEGLAB_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
 
+def lacking(reason):
+    (pytest.fail if os.environ.get("SEGLAB_NO_SKIPS") else pytest.skip)(reason)
+
+
 @pytest.fixture(autouse=True)
 def private_store(tmp_path_factory, monkeypatch):
     """No test sees the user's runs or data sets."""
@@ -26,7 +30,7 @@ def private_store(tmp_path_factory, monkeypatch):
 def real_data(private_store, monkeypatch):
     """The folder of real data sets, which also becomes SEGLAB_DATA."""
     if not (REAL_DATA / "BSDS500" / "bench_examples").is_dir():
-        pytest.skip(f"needs the real data sets in {REAL_DATA}")
+        lacking(f"needs the real data sets in {REAL_DATA}")
     monkeypatch.setenv("SEGLAB_DATA", str(REAL_DATA.resolve()))
     return REAL_DATA.resolve()
 
@@ -50,7 +54,7 @@ def browser():
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
-        pytest.skip("needs Chromium on the PATH")
+        lacking("needs Chromium on the PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         yield browser

@@ -21,6 +21,7 @@ class Outcome:
     per_image: dict[str, Any]
     """Columns. `image` names a row, and `output` is a digest of the method's answer for it."""
     curves: dict[str, Mapping[str, Any]] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
     pictures: dict[str, bytes] = field(default_factory=dict)
 
     def files(self) -> dict[str, bytes]:

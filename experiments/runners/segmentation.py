@@ -19,6 +19,7 @@ from seglab.core.scores.segmentation import (
 from seglab.core.timing import record_stages, stage
 from seglab.core.types import Labels, Mapper, Multiscale, Segmenter
 from seglab.datasets.dataset import Sample
+from seglab.experiments.fingerprint import digest
 from seglab.experiments.runners.outcome import Outcome, array_digest, parquet, seconds_metrics
 from seglab.experiments.tasks import segment_image
 from seglab.reports import stored
@@ -77,6 +78,9 @@ def scored_outcome(names: list[str], scores: Sequence[ImageScores | None]) -> Ou
     outcome.metrics |= pooled.metrics
     outcome.per_image |= pooled.per_image
     outcome.curves["levels"] = pooled.per_level
+    # Tells the same truth wherever it was read from, so that outside predictions find their peers.
+    border_lengths = [int(each.counts["true"][0]) for each in scored]
+    outcome.tags["truth"] = digest([names, border_lengths])
     return outcome
 
 
