@@ -23,6 +23,7 @@ _SETTINGS: dict[Any, Any] = {
     "legend.frameon": False,
     "lines.linewidth": 1.8,
     "text.parse_math": False,  # a $ in a user's name is just a $
+    "svg.fonttype": "none",  # text stays text
     "svg.hashsalt": "seglab",  # equal figures give equal files
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "savefig.dpi": 150,

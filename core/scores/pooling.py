@@ -88,7 +88,7 @@ def pool_scores(images: Sequence[ImageScores]) -> SetScores:
     return SetScores(metrics | extras, per_level, per_image)
 
 
-def pool_column(per_image: Mapping[str, Any], metric: str, weights: ArrayLike = 1.0) -> Floats:
+def pool_column(per_image: Mapping[str, Any], metric: str, weights: Floats | None = None) -> Floats:
     """A set's `metric` from its per-image table.
 
     A metric with columns `<metric>_numerator` and `<metric>_denominator` is the ratio of their
@@ -97,7 +97,8 @@ def pool_column(per_image: Mapping[str, Any], metric: str, weights: ArrayLike = 
     """
 
     def total(values: ArrayLike) -> Any:
-        return np.multiply(weights, np.asarray(values, np.float64)).sum(axis=-1)
+        column = np.asarray(values, np.float64)
+        return column.sum() if weights is None else weights @ column
 
     if metric.startswith("boundary_f"):
         suffix = metric.removeprefix("boundary_f")
