@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
 from seglab.core.colour import to_lab
-from seglab.core.types import Image
+from seglab.core.types import Floats, Image
 from seglab.core.walk.walker import MAX_PIXELS
 
 Smoothing = Annotated[float, Meta(ge=0, le=100)]
@@ -28,3 +28,9 @@ def pixel_features(image: Image, smoothing: float, chroma: float) -> NDArray[np.
         planes[1:] *= chroma
     smoothed: NDArray[np.float32] = gaussian_filter(planes, (0, smoothing, smoothing))
     return smoothed
+
+
+def feature_steps(features: Floats) -> tuple[Floats, Floats]:
+    """The Euclidean distances between neighbours, downwards and to the right."""
+    down, right = (np.linalg.norm(np.diff(features, axis=axis), axis=0) for axis in (1, 2))
+    return down, right

@@ -12,7 +12,14 @@ from seglab.core.regions import connected_regions
 from seglab.core.settings import Fraction, NonNegative, Settings
 from seglab.core.timing import stage
 from seglab.core.types import Floats, Image, Labels, Segmentation
-from seglab.core.walk.features import WORKING_PIXELS, Chroma, PixelLimit, Smoothing, pixel_features
+from seglab.core.walk.features import (
+    WORKING_PIXELS,
+    Chroma,
+    PixelLimit,
+    Smoothing,
+    feature_steps,
+    pixel_features,
+)
 from seglab.core.walk.hashing import Codes, WTAHash
 from seglab.core.walk.markers import MarkerRule, PosteriorMarkers
 from seglab.core.walk.walker import lattice_weights, random_walk
@@ -23,12 +30,12 @@ _MARKERS_ADDED = 0.1  # in each later round, as a share of the first round's
 class WTAWalk(Settings):
     """Hash the pixels, weigh the lattice by Hamming distance, and walk from drawn markers."""
 
-    smoothing: Smoothing = 1.5
-    chroma: Chroma = 2.0
+    smoothing: Smoothing = 1.8
+    chroma: Chroma = 1.3
     hash: WTAHash = WTAHash()
     distance: Literal["hamming", "euclidean"] = "hamming"
     """Between neighbours: of their codes, or of the features that were hashed."""
-    beta: NonNegative = 3.0
+    beta: NonNegative = 4.0
     """An edge weighs exp(−β·d/γ), where γ is the mean of d over the image."""
     n_markers: Annotated[int, Meta(ge=1, le=10_000)] = 300
     """In the first round, placed uniformly."""
@@ -47,7 +54,7 @@ class WTAWalk(Settings):
         with stage("hash"):
             codes = self.hash(features, random_stream(seed, "hash"))
         with stage("graph"):
-            distances = _hamming(codes) if self.distance == "hamming" else _euclidean(features)
+            distances = _hamming(codes) if self.distance == "hamming" else feature_steps(features)
             down, right = lattice_weights(*distances, self.beta)
         probabilities, classes = self._walk(down, right, codes, random_stream(seed, "markers"))
         with stage("regions"):
@@ -84,8 +91,3 @@ def _hamming(codes: Codes) -> tuple[Floats, Floats]:
     down = (codes[:, 1:] != codes[:, :-1]).sum(axis=0, dtype=np.uint16)
     right = (codes[:, :, 1:] != codes[:, :, :-1]).sum(axis=0, dtype=np.uint16)
     return down / len(codes), right / len(codes)
-
-
-def _euclidean(features: Floats) -> tuple[Floats, Floats]:
-    down, right = (np.linalg.norm(np.diff(features, axis=axis), axis=0) for axis in (1, 2))
-    return down, right
