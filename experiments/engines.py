@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Generic
 
-from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from seglab.core.errors import InputError
@@ -39,6 +38,8 @@ class Processes(Engine):
 
     @contextmanager
     def start(self) -> Iterator[Mapper]:
+        from joblib import Parallel, delayed, parallel_config
+
         def mapper(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
             with parallel_config("loky", inner_max_num_threads=1):
                 parallel = Parallel(self.workers or thread_count(), return_as="generator")

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from seglab.experiments.building import TARGET, Node
 from seglab.experiments.cache import WorkCache
 from seglab.experiments.engines import Engine, SameCode
 from seglab.experiments.fingerprint import data_digest, plugin_modules
-from seglab.experiments.job import Job
+from seglab.experiments.job import Ending, Job
 from seglab.experiments.progress import progress
 from seglab.experiments.provenance import machine_summary, provenance
 from seglab.experiments.redaction import without_secrets
@@ -29,15 +28,7 @@ from seglab.experiments.tracking import cause_of, live_run
 from seglab.reports import stored
 
 
-@dataclass(frozen=True)
-class Ending:
-    job: Job
-    run_id: str
-    metrics: dict[str, float]
-    error: str | None = None
-
-
-class Executor(ExitStack[None]):
+class Executor(ExitStack):
     """Holds what the jobs of a sweep share, so that a cluster starts only once."""
 
     def __init__(self, store: Store) -> None:

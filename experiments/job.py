@@ -79,6 +79,14 @@ class Job:
         return " ".join([self.config["method_name"], "on", self.config["dataset_name"], *rest])
 
 
+@dataclass(frozen=True)
+class Ending:
+    job: Job
+    run_id: str
+    metrics: dict[str, float]
+    error: str | None = None
+
+
 def _built(config: Node, key: str, kind: Any) -> Any:
     built = build(config.get(key), key)
     if not isinstance(built, kind):

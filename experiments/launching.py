@@ -14,8 +14,8 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from seglab.experiments.composing import resolved
-from seglab.experiments.execution import Ending, Executor
-from seglab.experiments.job import Job
+from seglab.experiments.execution import Executor
+from seglab.experiments.job import Ending, Job
 from seglab.experiments.planning import Sweep
 from seglab.experiments.store import Store, open_store
 from seglab.experiments.summary import announce

@@ -1,25 +1,19 @@
 """Opens the MLflow store: the user's server, or SQLite under SEGLAB_HOME."""
 
-import json
 import logging
-import os
-import sqlite3
 import uuid
-from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Experiment, LifecycleStage, Run, ViewType
 from mlflow.exceptions import MlflowException
 from sqlalchemy import URL
 
 from seglab.core.errors import InputError
-from seglab.experiments.home import seglab_home
+from seglab.experiments.home import DATABASE, seglab_home, settled, tracking_server
 from seglab.experiments.redaction import without_secrets
-from seglab.reports.stored import FORMAT_VERSION
 
 logging.getLogger("mlflow").setLevel(logging.WARNING)
 logging.getLogger("alembic").setLevel(logging.WARNING)
@@ -72,15 +66,13 @@ class Store:
 
 
 def open_store() -> Store:
-    return _open(seglab_home(), os.environ.get("MLFLOW_TRACKING_URI") or None)
+    return _open(seglab_home(), tracking_server())
 
 
 @cache
 def _open(home: Path, server: str | None) -> Store:
-    home.mkdir(parents=True, exist_ok=True)
-    database = home / "mlflow.db"
-    with FileLock(home / "store.lock"):
-        home_id = _settle(home, database)
+    database = home / DATABASE
+    with settled(home) as home_id:
         if server is None and not database.exists():
             _create(database)
         uri = server or _sqlite_uri(database)
@@ -107,34 +99,3 @@ def _create(database: Path) -> None:
     artifacts = database.parent / "artifacts"
     SqlAlchemyStore(_sqlite_uri(draft), artifacts.as_uri()).engine.dispose()
     draft.replace(database)
-
-
-def _settle(home: Path, database: Path) -> str:
-    """Stamp the folder, and return its id. MLflow's artifact paths are absolute, so those of a
-    store that has been moved are rewritten."""
-    stamp_path = home / "store.json"
-    root = (home / "artifacts").as_uri()
-    stamp = {"format": FORMAT_VERSION, "id": uuid.uuid4().hex, "artifacts": root}
-    if stamp_path.exists():
-        old = json.loads(stamp_path.read_text())
-        if old["format"] > FORMAT_VERSION:
-            raise InputError(f"The runs in {home} were stored by a later seglab. Upgrade it.")
-        if old["artifacts"] == root:
-            return str(old["id"])
-        stamp["id"] = old["id"]
-        if database.exists():
-            _move_artifact_paths(database, old["artifacts"], root)
-    draft = stamp_path.with_suffix(".draft")
-    draft.write_text(json.dumps(stamp))
-    draft.replace(stamp_path)
-    return str(stamp["id"])
-
-
-def _move_artifact_paths(database: Path, old: str, new: str) -> None:
-    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
-        for table, column in [("experiments", "artifact_location"), ("runs", "artifact_uri")]:
-            connection.execute(
-                f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
-                f"WHERE substr({column}, 1, length(:old) + 1) = :old || '/'",
-                {"old": old, "new": new},
-            )

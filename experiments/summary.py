@@ -4,10 +4,10 @@ import sys
 
 from tabulate import tabulate
 
-from seglab.experiments.execution import Ending
+from seglab.experiments.job import Ending
 
 # For each column, the first of these that a run has: a single partition has no ODS.
-_HEADLINE = {
+_HEADLINE: dict[str, dict[str, tuple[str, ...]]] = {
     "segmentation": {
         "boundary F": ("boundary_f_ods", "boundary_f"),
         "covering": ("covering_ods", "covering"),

@@ -1,57 +1,51 @@
-"""Runs the jobs of a sweep that have not finished before."""
+"""Resumes a sweep: finds the jobs that have finished, and has the rest run."""
 
-import json
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+import sqlite3
+from collections import defaultdict
+from contextlib import closing
+from typing import Any, NamedTuple
 
-from seglab.experiments.execution import Ending, Executor, params_of
+from seglab.core.errors import InputError
 from seglab.experiments.fingerprint import data_digest, digest
-from seglab.experiments.history import PLAN
-from seglab.experiments.job import Job
-from seglab.experiments.launching import launch
+from seglab.experiments.home import DATABASE, seglab_home, settled, tracking_server
+from seglab.experiments.job import Ending, Job
 from seglab.experiments.planning import Sweep
-from seglab.experiments.store import Store, open_store
-from seglab.experiments.summary import announce, print_summary
-from seglab.experiments.tracking import as_params, close_dead_runs, save_files
+from seglab.experiments.summary import print_summary
+
+_FINISHED_RUNS = """
+    FROM runs JOIN experiments USING (experiment_id) JOIN {} USING (run_uuid)
+    WHERE experiments.name = ? AND status = 'FINISHED' AND runs.lifecycle_stage = 'active'
+    ORDER BY start_time
+"""
+
+
+class _Finished(NamedTuple):
+    run_id: str
+    tags: dict[str, str]
+    metrics: dict[str, float]
 
 
 def run_sweep(sweep: Sweep) -> list[Ending]:
     """Each job's ending, in order, whether it ran now or before."""
-    store = open_store()
-    close_dead_runs(store)
-    _store_plan(store, sweep.jobs)
-    before = _finished(store, [job for job in sweep.jobs if not job.options.force])
-    pending = [job for job in sweep.jobs if job not in before]
-    if before:
-        print(f"Skipping {len(before)} of {len(sweep.jobs)} jobs: they have finished before.")
-    with _terminate_as_interrupt():
-        if sweep.config.hydra.runtime.choices["hydra/launcher"] == "basic":
-            now = _run_here(store, pending)
-        else:
-            now = launch(store, sweep, pending) if pending else {}
-    endings = [before.get(job) or now[job] for job in sweep.jobs]
-    print_summary(endings, n_skipped=len(before))
-    return endings
+    endings = _finished_before([job for job in sweep.jobs if not job.options.force])
+    n_skipped = len(endings)
+    if n_skipped:
+        print(f"Skipping {n_skipped} of {len(sweep.jobs)} jobs: they have finished before.")
+    pending = [job for job in sweep.jobs if job not in endings]
+    if pending or tracking_server() or _has_open_runs():
+        from seglab.experiments.pending import run_pending  # imports MLflow
+
+        endings |= run_pending(sweep, pending)
+    in_order = [endings[job] for job in sweep.jobs]
+    print_summary(in_order, n_skipped)
+    return in_order
 
 
-def _run_here(store: Store, jobs: list[Job]) -> dict[Job, Ending]:
-    endings = {}
-    with Executor(store) as executor:
-        for number, job in enumerate(jobs, 1):
-            endings[job] = executor.execute(job)
-            announce(endings[job], number, len(jobs))
-    return endings
-
-
-def _finished(store: Store, jobs: list[Job]) -> dict[Job, Ending]:
-    runs = {}
-    for name in {job.options.name for job in jobs}:
-        for run in store.runs([store.experiment(name)], "attributes.status = 'FINISHED'")[::-1]:
-            runs[name, run.data.tags.get("seglab.job")] = run
-    settings_seen = {run.data.tags.get("seglab.settings") for run in runs.values()}
+def _finished_before(jobs: list[Job]) -> dict[Job, Ending]:
+    read = _ask_server if tracking_server() else _read_database
+    names = {job.options.name for job in jobs}
+    runs = {(name, run.tags.get("seglab.job")): run for name in names for run in read(name)}
+    settings_seen = {run.tags.get("seglab.settings") for run in runs.values()}
     data_digests: dict[str, str] = {}
     endings = {}
     for job in jobs:
@@ -63,34 +57,43 @@ def _finished(store: Store, jobs: list[Job]) -> dict[Job, Ending]:
             except Exception:  # the job will fail on it too, and then the cause is stored
                 data_digests[key] = ""
         if found := runs.get((job.options.name, job.identity(data_digests[key]))):
-            endings[job] = Ending(job, found.info.run_id, found.data.metrics)
+            endings[job] = Ending(job, found.run_id, found.metrics)
     return endings
 
 
-def _store_plan(store: Store, jobs: list[Job]) -> None:
-    """So that a report can show the jobs that never started."""
-    for name in dict.fromkeys(job.options.name for job in jobs):
-        planned = [
-            {
-                "settings": j.settings_digest,
-                "task": j.task,
-                "params": as_params(params_of(j.config)),
-            }
-            for j in jobs
-            if j.options.name == name
-        ]
-        location = store.experiment(name).artifact_location
-        if len(planned) > 1:
-            save_files(store, location, {PLAN: json.dumps(planned).encode()})
+def _ask_server(experiment: str) -> list[_Finished]:
+    from seglab.experiments.store import open_store
+
+    store = open_store()
+    runs = store.runs([store.experiment(experiment)], "attributes.status = 'FINISHED'")
+    return [_Finished(run.info.run_id, run.data.tags, run.data.metrics) for run in runs[::-1]]
 
 
-@contextmanager
-def _terminate_as_interrupt() -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous: Any = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _read_database(experiment: str) -> list[_Finished]:
+    tags, metrics = (_by_run(table, experiment) for table in ("tags", "latest_metrics"))
+    return [_Finished(run_id, tags[run_id], metrics[run_id]) for run_id in tags]
+
+
+def _by_run(table: str, experiment: str) -> dict[str, dict[str, Any]]:
+    values: dict[str, dict[str, Any]] = defaultdict(dict)
+    query = f"SELECT run_uuid, key, value {_FINISHED_RUNS.format(table)}"
+    for run_id, key, value in _rows(query, experiment):
+        values[run_id][key] = value
+    return values
+
+
+def _has_open_runs() -> bool:
+    return bool(_rows("SELECT 1 FROM runs WHERE status = 'RUNNING' LIMIT 1"))
+
+
+def _rows(query: str, *parameters: str) -> list[Any]:
+    """Importing MLflow would take most of the time of a sweep with nothing left to do."""
+    home = seglab_home()
+    with settled(home):
+        if not (home / DATABASE).exists():
+            return []
     try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+        with closing(sqlite3.connect(home / DATABASE, timeout=60)) as connection:
+            return connection.execute(query, parameters).fetchall()
+    except sqlite3.Error as error:
+        raise InputError(f"Cannot read the runs in {home / DATABASE}: {error}") from None

@@ -35,6 +35,27 @@ def real_data(private_store, monkeypatch):
     return REAL_DATA.resolve()
 
 
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """Creating MLflow's database takes seconds, so tests copy one."""
+    home = tmp_path_factory.mktemp("empty")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEGLAB_HOME", str(home))
+        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        from seglab.experiments.store import open_store
+
+        open_store()
+    return home
+
+
+@pytest.fixture
+def store(empty_store, private_store):
+    from seglab.experiments.store import open_store
+
+    shutil.copytree(empty_store, os.environ["SEGLAB_HOME"], dirs_exist_ok=True)
+    return open_store()
+
+
 @pytest.fixture
 def seglab():
     """Run the command in a process of its own. `seglab.experiments.cli.main` is quicker."""

@@ -18,9 +18,7 @@ def main(words: list[str]) -> int:
         return 0
 
     from seglab.experiments.planning import plan_sweep
+    from seglab.experiments.sweep import run_sweep
 
     sweep = plan_sweep(composer, arguments.overrides, multirun=arguments.multirun)
-
-    from seglab.experiments.sweep import run_sweep  # MLflow is slow to import, so mistakes go first
-
     return int(any(ending.error is not None for ending in run_sweep(sweep)))

@@ -1,5 +1,4 @@
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -60,27 +59,6 @@ class Brightness(Settings):
         ranks = description.table[:, 0].argsort().argsort()
         return Clustering(ranks * k // len(ranks), description.table[:, 0])
 '''
-
-
-@pytest.fixture(scope="session")
-def empty_store(tmp_path_factory):
-    """Creating MLflow's database takes seconds, so tests copy one."""
-    home = tmp_path_factory.mktemp("empty")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SEGLAB_HOME", str(home))
-        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
-        from seglab.experiments.store import open_store
-
-        open_store()
-    return home
-
-
-@pytest.fixture
-def store(empty_store, private_store):
-    from seglab.experiments.store import open_store
-
-    shutil.copytree(empty_store, os.environ["SEGLAB_HOME"], dirs_exist_ok=True)
-    return open_store()
 
 
 @pytest.fixture
