@@ -27,9 +27,9 @@ class Felzenszwalb(Ladder):
 
     scale: Positive = 300.0
     """The paper's k, for lightness in 0–255. It and `min_size` are the scale parameter."""
-    min_size: Annotated[CountOrZero, Meta(le=10**9)] = 800
-    smoothing: Smoothing = 0.8
-    chroma: Chroma = 2.0
+    min_size: Annotated[CountOrZero, Meta(le=10**9)] = 400
+    smoothing: Smoothing = 0.9
+    chroma: Chroma = 1.0
 
     def at_scales(self, image: Image, factors: list[float], seed: int) -> Iterator[Labels]:
         features = _channels_last(image, self.smoothing, self.chroma) / 100
@@ -47,10 +47,11 @@ class Slic(Ladder):
 
     n_regions: RegionCount = 24
     """The centres that it starts from: the scale parameter."""
-    compactness: Annotated[float, Meta(ge=1e-3, le=1e6)] = 10.0
+    compactness: Annotated[float, Meta(ge=1e-3, le=1e6)] = 8.0
     """The CIELAB difference that weighs as much as one step of the grid."""
-    smoothing: Smoothing = 1.0
-    chroma: Chroma = 2.0
+    smoothing: Smoothing = 2.0
+    chroma: Chroma = 1.0
+    factors: Factors = (0.5, 1.0, 2.0, 4.0, 8.0)
 
     def at_scales(self, image: Image, factors: list[float], seed: int) -> Iterator[Labels]:
         features = _channels_last(image, self.smoothing, self.chroma)
@@ -67,11 +68,13 @@ class Quickshift(Ladder):
     """Longer links of the tree are cut: the scale parameter."""
     kernel_size: Annotated[float, Meta(ge=1, le=30)] = 5.0
     """The σ of the density estimate. The time grows with its square."""
-    ratio: Annotated[float, Meta(gt=0, le=1e3)] = 0.5
+    ratio: Annotated[float, Meta(gt=0, le=1e3)] = 0.7
     """The distance in pixels that one unit of CIELAB counts as."""
-    smoothing: Smoothing = 0.5
-    chroma: Chroma = 2.0
-    max_pixels: PixelLimit = 50_000
+    smoothing: Smoothing = 0.0
+    chroma: Chroma = 1.5
+    factors: Factors = (0.35, 0.5, 0.7, 1.0, 1.4, 2.0)
+    max_pixels: PixelLimit = 12_000
+    """Regions as large as objects need a wide kernel, which only a reduced image makes cheap."""
 
     def at_scales(self, image: Image, factors: list[float], seed: int) -> Iterator[Labels]:
         # The tree does not depend on where it is cut, so one serves every scale.

@@ -67,9 +67,9 @@ def winners(features: Floats, planes: Planes, windows: NDArray[np.intp]) -> Code
 class WTAHash(Settings):
     """Project onto R random planes, then N times note which of K of the projections is largest."""
 
-    n_planes: Annotated[int, Meta(ge=2, le=4096)] = 64
+    n_planes: Annotated[int, Meta(ge=2, le=4096)] = 128
     """R."""
-    n_hashes: Annotated[int, Meta(ge=1, le=1024)] = 64
+    n_hashes: Annotated[int, Meta(ge=1, le=1024)] = 128
     """N."""
     window: Annotated[int, Meta(ge=2, le=256)] = 3
     """K."""

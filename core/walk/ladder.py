@@ -21,7 +21,7 @@ Factors = Annotated[
 class Ladder(Settings, ABC):
     """Gives a partition at its own scale, or at each of some multiples of it."""
 
-    factors: Factors = (0.25, 0.5, 0.7, 1.0, 1.4, 2.0, 4.0)
+    factors: Factors = (0.5, 0.7, 1.0, 1.5, 2.5)
     """The multiples that `partitions` runs through."""
     max_pixels: PixelLimit = WORKING_PIXELS
 

@@ -19,9 +19,9 @@ class TaylorCowley(Ladder):
 
     smoothing: Smoothing = 4.0
     """The scale parameter."""
-    chroma: Chroma = 2.0
-    n_bits: Annotated[int, Meta(ge=1, le=16)] = 12
-    radius: Annotated[int, Meta(ge=0, le=16)] = 1
+    chroma: Chroma = 1.3
+    n_bits: Annotated[int, Meta(ge=1, le=16)] = 16
+    radius: Annotated[int, Meta(ge=0, le=16)] = 2
     """A centre is commoner than every code within this Hamming distance."""
 
     def at_scales(self, image: Image, factors: list[float], seed: int) -> Iterator[Labels]:
