@@ -36,18 +36,11 @@ class Estimate:
 
 
 def estimate(row: Row, metric: str) -> Estimate:
-    """The interval is a bootstrap over images. Without per-image data, it is Student's over seeds."""
+    """The interval is a bootstrap over images or, without per-image data, Student's over seeds."""
     mean, spread = row.mean(metric), spread_of(row.values(metric))
     deviations = _deviations(row, metric)
-    if deviations is not None:
-        result = _combined(mean, spread, deviations, [])
-    else:
-        result = _combined(mean, spread, None, [row.values(metric)])
-    if result.interval is None:
-        return result
-    least, most = metric_named(metric).limits
-    interval = max(result.interval[0], least), min(result.interval[1], most)
-    return Estimate(mean, spread, interval, result.basis)
+    samples = [row.values(metric)] if deviations is None else []
+    return _combined(mean, spread, deviations, samples, metric_named(metric).limits)
 
 
 def difference(row: Row, baseline: Row, metric: str) -> Estimate:
@@ -64,7 +57,9 @@ def difference(row: Row, baseline: Row, metric: str) -> Estimate:
         spread = spread_of(samples[0])
     own, other = _deviations(row, metric), _deviations(baseline, metric)
     deviations = None if own is None or other is None else own - other
-    return _combined(row.mean(metric) - baseline.mean(metric), spread, deviations, samples)
+    least, most = metric_named(metric).limits
+    mean = row.mean(metric) - baseline.mean(metric)
+    return _combined(mean, spread, deviations, samples, (least - most, most - least))
 
 
 def spread_of(values: Sequence[float]) -> float | None:
@@ -89,7 +84,11 @@ def _deviations(row: Row, metric: str) -> Floats | None:
 
 
 def _combined(
-    mean: float, spread: float | None, deviations: Floats | None, samples: list[list[float]]
+    mean: float,
+    spread: float | None,
+    deviations: Floats | None,
+    samples: list[list[float]],
+    limits: tuple[float, float],
 ) -> Estimate:
     """The bootstrap's percentiles, widened by the standard error of each sample over seeds.
 
@@ -107,7 +106,7 @@ def _combined(
         total = sum(variances) + ((below + above) / (2 * _Z)) ** 2
         t = float(stdtrit(total**2 / doubt, 1 - _TAIL))
         below, above = (t * math.sqrt((side / _Z) ** 2 + sum(variances)) for side in (below, above))
-    interval = mean - below, mean + above
+    interval = max(mean - below, limits[0]), min(mean + above, limits[1])
     if deviations is None:
         return Estimate(mean, spread, interval, "seeds")
     return Estimate(mean, spread, interval, "images and seeds" if repeated else "images")

@@ -23,8 +23,7 @@ class Metric:
 
     def text(self, value: float, sign: str = "") -> str:
         """With `sign="+"`, a difference."""
-        is_tiny_time = self.key == "seconds" and 0 < abs(value) < 0.01
-        return f"{value:{sign}z.{self.decimals + is_tiny_time}f}"
+        return f"{value:{sign}z.{self.decimals}f}"
 
 
 _SHARE = (0, 1)
@@ -58,13 +57,14 @@ METRICS = {
 
 _BEST_LEVEL = "boundary_f_ods boundary_f_ois boundary_ap covering_ods pri_ods vi_ods"
 _PARTITION = "boundary_f covering pri vi pixel_accuracy bde gce lce n_regions"
+_CLUSTERS = "nmi ari accuracy information_ratio n_clusters distortion"
 VIEWS = {
     "segmentation": {
         "Best level": f"{_BEST_LEVEL} seconds".split(),
         "Default partition": f"{_PARTITION} seconds".split(),
     },
     "clustering": {
-        "Clusters": "nmi ari accuracy information_ratio n_clusters distortion seconds".split(),
+        "Clusters": f"{_CLUSTERS} seconds".split(),
         "Joint segments": _PARTITION.split(),
     },
 }
