@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 class Folder(Dataset):
     """The images below a folder. Without a table of labels, its subfolders are the classes."""
 
-    path: str | None = None
+    path: str
     """The folder of images."""
     labels: str | None = None
     """A CSV table with the columns `image` and `label`."""
@@ -28,8 +28,6 @@ class Folder(Dataset):
     """The value in the masks that no score counts."""
 
     def find_samples(self) -> list[ImageFile]:
-        if self.path is None:
-            raise SettingError("dataset.path", "name the folder of images, as dataset.path=photos")
         if self.ignore is not None and self.masks is None:
             raise SettingError("dataset.ignore", "it applies to masks, so give dataset.masks too")
         folder = _existing_folder("dataset.path", self.path)
@@ -46,7 +44,8 @@ class Folder(Dataset):
         return [
             replace(
                 image,
-                label=labels.get(image.path),
+                name=_unicode(image.name),
+                label=_unicode(labels[image.path]) if labels else None,
                 truth=tuple(truth.get(image.path, ())),
                 ignore=self.ignore,
             )
@@ -71,6 +70,11 @@ class Folder(Dataset):
             )
             return {}
         return labels
+
+
+def _unicode(name: str) -> str:
+    """File names from old archives can hold stray bytes, which a run's tables cannot store."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _existing_folder(key: str, given: str) -> Path:

@@ -106,7 +106,7 @@ def _intact_files(folder: Path, manifest: Manifest) -> set[str]:
 
 
 def _through_link(folder: Path, name: str) -> bool:
-    return any((folder / part).is_symlink() for part in (name, *Path(name).parents[:-1]))
+    return any((folder / part).is_symlink() for part in (Path(name), *Path(name).parents[:-1]))
 
 
 def _check_inputs(folder: Path, earlier: Manifest, inputs: Iterable[Path]) -> None:
@@ -114,7 +114,7 @@ def _check_inputs(folder: Path, earlier: Manifest, inputs: Iterable[Path]) -> No
         return
     real = folder.resolve()
     listed = {real / name for name, _ in earlier.files}
-    if doomed := [path for path in inputs if path.resolve() in listed]:
+    if doomed := [path for path in inputs if Path(os.path.realpath(path)) in listed]:
         raise InputError(
             f"The input {name_some(doomed, 3)} is part of the earlier result in {folder}, "
             "which would be replaced. Choose another folder."
@@ -126,9 +126,10 @@ def _check_clashes(folder: Path, earlier: Manifest, names: Iterable[str]) -> set
     ours = _intact_files(folder, earlier)
     files = [Path(name) for name in names]
     clashes = {path for path in files if os.path.lexists(folder / path)} - set(map(Path, ours))
-    for parent in {parent for path in files for parent in path.parents[:-1]}:
+    for parent in {parent for path in files for parent in path.parents}:
         path = folder / parent
-        if path.is_symlink() or (path.is_file() and parent.as_posix() not in ours):
+        is_link = path.is_symlink() and path != folder
+        if is_link or (path.is_file() and parent.as_posix() not in ours):
             clashes.add(parent)
         elif path.is_dir() and not os.access(path, os.W_OK):
             raise InputError(f"Cannot write to {path}: it is read-only.")

@@ -1,5 +1,6 @@
 """Segmentations as files that `seglab score` and Berkeley's tools read."""
 
+import struct
 import zlib
 from pathlib import Path
 
@@ -10,6 +11,11 @@ from seglab.core.errors import InputError
 from seglab.core.types import Floats, Labels
 
 MAX_REGIONS = 65_535
+
+_MAT_HEADER = b"MATLAB 5.0 MAT-file, written by seglab".ljust(124) + b"\x00\x01IM"
+_INT8, _INT32, _UINT32, _SINGLE, _MATRIX, _COMPRESSED = 1, 5, 6, 7, 14, 15  # types of elements
+_SINGLE_CLASS = 7
+_COLUMNS_AT_ONCE = 32
 
 
 def numbered_from_zero(labels: Labels) -> tuple[Labels, int]:
@@ -37,7 +43,29 @@ def write_label_image(path: Path, labels: Labels) -> None:
 
 
 def write_ucm2(path: Path, ucm2: Floats) -> None:
-    from scipy.io import savemat
+    """A compressed MAT-file (level 5) with the one single-precision matrix `ucm2`.
 
+    SciPy's `savemat` would hold two more copies of the map, 770 MB for a 24-megapixel photo.
+    """
+    size = 4 * ucm2.size
+    description = b"".join(
+        [
+            struct.pack("<4I", _UINT32, 8, _SINGLE_CLASS, 0),
+            struct.pack("<4I", _INT32, 8, *ucm2.shape),
+            struct.pack("<2I8s", _INT8, 4, b"ucm2"),
+        ]
+    )
+    padding = bytes(-size % 8)
+    length = len(description) + 8 + size + len(padding)
+    if length >= 2**32:
+        raise InputError(f"The hierarchy is too large for {path.name}. Leave out --hierarchy.")
+    packer = zlib.compressobj(level=1)
+    head = struct.pack("<2I", _MATRIX, length) + description + struct.pack("<2I", _SINGLE, size)
+    packed = [packer.compress(head)]
+    for left in range(0, ucm2.shape[1], _COLUMNS_AT_ONCE):
+        columns = ucm2[:, left : left + _COLUMNS_AT_ONCE].astype("<f4")
+        packed.append(packer.compress(columns.tobytes(order="F")))
+    packed += [packer.compress(padding), packer.flush()]
     with path.open("xb") as file:
-        savemat(file, {"ucm2": ucm2}, do_compression=True)
+        file.write(_MAT_HEADER + struct.pack("<2I", _COMPRESSED, sum(map(len, packed))))
+        file.writelines(packed)

@@ -16,7 +16,7 @@ from seglab.datasets.images import UnreadableFileError
 from seglab.experiments.progress import progress
 from seglab.reports.cluster_page import THUMBNAIL_SIDE, draw_thumbnail
 
-_KEPT_BYTES = 300 * 2**20
+_KEPT_BYTES = 200 * 2**20
 
 
 class Album:

@@ -38,7 +38,7 @@ class Trait:
     """The segment's mean share of the cluster's images."""
     share_elsewhere: float
     examples: list[int]
-    """The members that hold most of it."""
+    """Typical members that hold much of it."""
 
 
 @dataclass(frozen=True)
@@ -103,10 +103,11 @@ def _traits(mixtures: Floats, total: Floats, members: Labels) -> list[Trait]:
     outside = (total - inside * len(members)).clip(0) / (len(mixtures) - len(members))
     ratios = (inside + _FLOOR) / (outside + _FLOOR)
     telling = np.argsort(-inside * np.log(ratios), kind="stable")
+    typicality = np.linspace(1, 0.25, len(members))  # the richest member is often an outlier
     traits = []
     for segment in telling[ratios[telling] >= _LEAST_RATIO][:_TRAITS].tolist():
-        richest = np.argsort(-own[:, segment], kind="stable")[:_EXAMPLES]
-        examples = members[richest[own[richest, segment] >= inside[segment] / 2]].tolist()
+        best = np.argsort(-own[:, segment] * typicality, kind="stable")
+        examples = members[best[own[best, segment] >= inside[segment] / 2][:_EXAMPLES]].tolist()
         traits.append(Trait(segment, float(inside[segment]), float(outside[segment]), examples))
     return traits
 

@@ -95,6 +95,15 @@ def test_masks_inside_the_folder_from_one_or_several_people(tmp_path):
     assert len(b.annotations()) == 2
 
 
+def test_a_name_with_stray_bytes_becomes_text(tmp_path):
+    try:
+        draw(tmp_path, os.fsdecode(b"caf\xe9.png"))
+    except OSError:
+        pytest.skip("this file system takes only Unicode names")
+    (sample,) = Folder(path=str(tmp_path)).samples()
+    assert (sample.name, sample.read().shape) == (r"caf\xe9", (1, 2, 1))
+
+
 def test_unpaired_masks_and_images_are_named(tmp_path):
     draw(tmp_path, "photos/a.jpg", "masks/z.png")
     with pytest.raises(InputError, match=r"without a mask: a\. Masks without an image: z\.png"):
@@ -115,7 +124,7 @@ def test_the_digest_follows_the_content_and_not_the_clock(tmp_path, edited):
 
 @pytest.mark.parametrize(
     ("settings", "key"),
-    [({}, "path"), ({"path": "typo"}, "path"), ({"path": ".", "ignore": 0}, "ignore")],
+    [({"path": "typo"}, "path"), ({"path": ".", "ignore": 0}, "ignore")],
 )
 def test_a_bad_setting_names_its_key(settings, key):
     with pytest.raises(InputError, match=f"dataset.{key}: "):

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from scipy.io import loadmat
 
-from seglab.core import InputError, segment
+from seglab.core import InputError, segment, segment_hierarchy
 from seglab.datasets.mosaics import Mosaics
 from seglab.datasets.output import new_file
 from seglab.datasets.writing import numbered_from_zero
@@ -51,8 +51,7 @@ def test_regions_and_hierarchy(tmp_path):
     with Image.open("out/labels/a.png") as labels:
         assert np.unique(labels).tolist() == [0, 1, 2, 3, 4]
     ucm2 = loadmat("out/ucm2/a.mat")["ucm2"]
-    assert ucm2.shape == (97, 129)
-    assert ucm2.min() == 0 < ucm2.max() <= 1
+    np.testing.assert_array_equal(ucm2, segment_hierarchy(PHOTO).ucm2(), strict=True)
 
 
 def test_output_inside_the_folder_is_no_input_and_leaves_no_leftovers(tmp_path):
