@@ -111,14 +111,14 @@ def _stored_values(path: Path) -> NDArray[Any]:
 
 
 def _strengths(path: Path) -> Floats:
-    """Unsigned bytes and words are scaled to 0–1. Anything else is taken as it is."""
+    """Unsigned bytes and words are scaled to 0–1, unless they are a mask of 0 and 1."""
     values = _read_array(path)
     if values is None:
         image = read_image(path)
         if (image != image[..., :1]).any():
             raise UnreadableFileError(path, "it is in colour, and an edge map is grey")
         values = image[..., 0]
-    if values.dtype.kind == "u" and values.dtype.itemsize <= 2:
+    if values.dtype.kind == "u" and values.dtype.itemsize <= 2 and (values > 1).any():
         return values / np.iinfo(values.dtype).max
     return values
 
