@@ -1,0 +1,47 @@
+"""Scenes: groups of shots that show the same segments."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from seglab.core.bottleneck.partition import Descent, Partition
+from seglab.core.bottleneck.rows import as_rows
+from seglab.core.film.reel import segment_frames
+from seglab.core.joint.pictures import InMemory
+from seglab.core.randomness import random_stream
+from seglab.core.types import Floats, Image, Labels
+
+_N_SEGMENTS = 48
+_SAME_SCENE = 0.55  # the Hellinger distance between mixtures
+_MAX_SWEEPS = 10
+
+
+def find_scenes(samples: Sequence[Sequence[Image]], seed: int = 0) -> Labels:
+    """Each shot's scene, from its `Shot.samples`. Scenes are numbered as they first appear.
+
+    Most shots of a film never recur, so the information curve has no bend to give the number of
+    scenes. Shots that are close make a first grouping instead, and sIB settles it.
+    """
+    segments = segment_frames([frame for shot in samples for frame in shot], _N_SEGMENTS, seed)
+    mixtures = np.array(
+        [np.mean([segments.mixture(InMemory(frame)) for frame in shot], axis=0) for shot in samples]
+    )
+    start = _close_groups(mixtures)
+    descent = Descent(_MAX_SWEEPS, 0, random_stream(seed, "scenes"))
+    labels = descent.settle(Partition(as_rows(mixtures), start, start.max() + 1)).labels
+    return np.argsort(np.argsort(np.unique(labels, return_index=True)[1]))[labels]
+
+
+def _close_groups(mixtures: Floats) -> Labels:
+    """Each shot in turn joins the group whose shots are nearest on average, if near enough."""
+    roots = np.sqrt(mixtures)
+    sums, sizes = np.zeros_like(roots), np.zeros(len(roots))
+    labels, count = np.zeros(len(roots), np.int64), 0
+    for shot, root in enumerate(roots):
+        # Hellinger² is 1 less this product. The last entry opens a new group.
+        overlaps = np.append(sums[:count] @ root / sizes[:count], 1 - _SAME_SCENE**2)
+        group = labels[shot] = int(overlaps.argmax())
+        sums[group] += root
+        sizes[group] += 1
+        count = max(count, group + 1)
+    return labels
