@@ -56,6 +56,26 @@ def _pooling(length: int, span: int, shifted_grid: bool) -> Floats:
     return (holds / holds.sum(axis=0)).T @ windows if shifted_grid else windows
 
 
+def zone_shares(soft_map: Floats, heights: int = 1, sides: int = 1) -> Floats:
+    """P(zone, segment), flattened, from a (rows, columns, segments) map; by default its mean.
+
+    There are `heights` zones from top to bottom, and `sides` from either side to the middle, so
+    that a mirrored image counts the same. Zones blend into each other.
+    """
+    rows, columns, depth = soft_map.shape
+    return (_zones(rows, columns, heights, sides) @ soft_map.reshape(-1, depth)).ravel()
+
+
+@lru_cache(64)
+def _zones(rows: int, columns: int, heights: int, sides: int) -> Floats:
+    def tents(length: int, count: int) -> Floats:
+        places = ((np.arange(length) + 0.5) * count / length - 0.5).clip(0, count - 1)
+        return np.maximum(1 - np.abs(places - np.arange(count)[:, None]), 0) / length
+
+    across = tents(columns, 2 * sides)
+    return np.kron(tents(rows, heights), (across + across[::-1])[:sides]).astype(np.float32)
+
+
 def most_probable(soft_map: Floats, height: int, width: int) -> Labels:
     """Each pixel's segment, (height, width), interpolating a (rows, columns, segments) map."""
     size = min(width, _FINEST_LABELS), min(height, _FINEST_LABELS)

@@ -8,9 +8,9 @@ import numpy as np
 
 from seglab.core.bottleneck.sequential import InformationBottleneck
 from seglab.core.joint.annealing import Annealing
-from seglab.core.joint.segments import Describer, Windows, fit_segments, shares
+from seglab.core.joint.grid import zone_shares
+from seglab.core.joint.segments import Describer, Windows, calibrated, fit_segments
 from seglab.core.joint.windows import WaveletWindows
-from seglab.core.randomness import random_stream
 from seglab.core.settings import Count, Settings
 from seglab.core.timing import stage
 from seglab.core.types import Clustering, Description, Floats, ImageSource, Mapper
@@ -51,9 +51,9 @@ class OneModel(GroupedByBottleneck):
 
     def describe(self, images: Sequence[ImageSource], seed: int, mapper: Mapper) -> Description:
         with stage("windows"):
-            describer = self.windows.calibrate(images, random_stream(seed, "calibration"), mapper)
+            describer = calibrated(self.windows, images, seed, mapper)
             return Description(np.array(list(mapper(partial(_mean_window, describer), images))))
 
 
 def _mean_window(describer: Describer, source: ImageSource) -> Floats:
-    return shares(describer(source.read(describer.min_side))[0])
+    return zone_shares(describer(source.read(describer.min_side)))

@@ -1,6 +1,6 @@
 """Joint segmentation of a collection: fit on a sample of its windows, then apply to any image."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol, runtime_checkable
@@ -10,9 +10,8 @@ import numpy as np
 from seglab.core.errors import InputError
 from seglab.core.joint.annealing import Annealing
 from seglab.core.joint.divergences import Divergence
-from seglab.core.joint.grid import most_probable
+from seglab.core.joint.grid import most_probable, zone_shares
 from seglab.core.joint.vocabulary import Vocabulary
-from seglab.core.parallel import thread_map
 from seglab.core.randomness import random_stream
 from seglab.core.timing import stage
 from seglab.core.types import Floats, Image, ImageSource, Labels, Mapper
@@ -30,8 +29,8 @@ class Describer(Protocol):
     @property
     def divergence(self) -> Divergence: ...
 
-    def __call__(self, image: Image) -> list[Floats]:
-        """A grid (rows, columns, D) for each vocabulary."""
+    def __call__(self, image: Image) -> Floats:
+        """The windows, (rows, columns, D), on a grid that spans the image."""
 
 
 @runtime_checkable
@@ -49,11 +48,13 @@ class Segments:
 
     describer: Describer
     vocabulary: Vocabulary
-    """Of the describer's first grid."""
+    level: int | None = None
+    """The number of segments to which the hierarchy is cut, unless a call names another."""
 
     def soft_map(self, image: Image, n_segments: int | None = None) -> Floats:
-        """P(segment | patch), (rows, columns, segments); with `n_segments`, a coarser level."""
-        return self.vocabulary.posterior(self.describer(image)[0], n_segments)
+        """P(segment | patch), (rows, columns, segments); with `n_segments`, at that level."""
+        level = self.level if n_segments is None else n_segments
+        return self.vocabulary.posterior(self.describer(image), level)
 
     def label_map(self, image: Image, n_segments: int | None = None) -> Labels:
         """Each pixel's most probable segment, (H, W)."""
@@ -61,13 +62,7 @@ class Segments:
 
     def mixture(self, source: ImageSource) -> Floats:
         """P(segment | image)."""
-        return shares(self.soft_map(source.read(self.describer.min_side)))
-
-
-def shares(soft_map: Floats) -> Floats:
-    """The mean of a (rows, columns, segments) map."""
-    total = soft_map.sum(axis=(0, 1), dtype=np.float64)
-    return np.asarray(total / total.sum())
+        return zone_shares(self.soft_map(source.read(self.describer.min_side)))
 
 
 def fit_segments(
@@ -78,20 +73,33 @@ def fit_segments(
     seed: int,
     mapper: Mapper,
 ) -> Segments:
-    describer, (points, *_) = sample_windows(images, windows, n_windows, seed, mapper)
-    return Segments(describer, *fit_vocabularies([points], [annealing], describer.divergence, seed))
+    with stage("windows"):
+        describer = calibrated(windows, images, seed, mapper)
+        (points,) = sample_windows(images, partial(_one_grid, describer), n_windows, seed, mapper)
+    with stage("annealing"):
+        rng = random_stream(seed, "annealing")
+        return Segments(describer, annealing(points, describer.divergence, rng))
+
+
+def calibrated(
+    windows: Windows, images: Sequence[ImageSource], seed: int, mapper: Mapper
+) -> Describer:
+    sample = [images[index] for index in sampled_images(len(images), seed)]
+    return windows.calibrate(sample, random_stream(seed, "calibration"), mapper)
 
 
 def sample_windows(
-    images: Sequence[ImageSource], windows: Windows, n_windows: int, seed: int, mapper: Mapper
-) -> tuple[Describer, list[Floats]]:
-    """The calibrated describer, and about `n_windows` cells (n, D) of each of its grids."""
+    images: Sequence[ImageSource],
+    grids_of: Callable[[ImageSource], list[Floats]],
+    n_windows: int,
+    seed: int,
+    mapper: Mapper,
+) -> list[Floats]:
+    """About `n_windows` cells, (n, D), of each of the grids that an image has."""
     chosen = sampled_images(len(images), seed)
-    with stage("windows"):
-        describer = windows.calibrate(images, random_stream(seed, "calibration"), mapper)
-        draw = partial(_windows_of, describer, -(-n_windows // len(chosen)), seed)
-        drawn = mapper(draw, [(index, images[index]) for index in chosen])
-        return describer, [np.concatenate(cells) for cells in zip(*drawn, strict=True)]
+    draw = partial(_windows_of, grids_of, -(-n_windows // len(chosen)), seed)
+    drawn = mapper(draw, [(index, images[index]) for index in chosen])
+    return [np.concatenate(cells) for cells in zip(*drawn, strict=True)]
 
 
 def sampled_images(n_images: int, seed: int) -> list[int]:
@@ -108,19 +116,15 @@ def sampled_cells(grid: Floats, count: int, seed: int, index: int) -> Floats:
     return cells[random_stream(seed, "sampled windows", index).permutation(len(cells))[:count]]
 
 
-def fit_vocabularies(
-    samples: Sequence[Floats], annealings: Sequence[Annealing], divergence: Divergence, seed: int
-) -> list[Vocabulary]:
-    def fit(index: int) -> Vocabulary:
-        return annealings[index](samples[index], divergence, random_stream(seed, "anneal", index))
-
-    with stage("annealing"):
-        return list(thread_map(fit, range(len(samples))))
+def _one_grid(describer: Describer, source: ImageSource) -> list[Floats]:
+    return [describer(source.read(describer.min_side))]
 
 
 def _windows_of(
-    describer: Describer, count: int, seed: int, item: tuple[int, ImageSource]
+    grids_of: Callable[[ImageSource], list[Floats]],
+    count: int,
+    seed: int,
+    item: tuple[int, ImageSource],
 ) -> list[Floats]:
     index, source = item
-    grids = describer(source.read(describer.min_side))
-    return [sampled_cells(grid, count, seed, index) for grid in grids]
+    return [sampled_cells(grid, count, seed, index) for grid in grids_of(source)]

@@ -30,7 +30,10 @@ class Vocabulary:
 
     def posterior(self, points: Floats, n_segments: int | None = None) -> Floats:
         """P(segment | point), (..., D) to (..., segments), at the finest level or a coarser one."""
-        finest = self.mixture.posterior(points)
+        return self.coarsened(self.mixture.posterior(points), n_segments)
+
+    def coarsened(self, finest: Floats, n_segments: int | None) -> Floats:
+        """Shares of the finest segments, (..., segments), summed to those of a coarser level."""
         if n_segments is None:
             return finest
         return finest @ np.eye(n_segments, dtype=np.float32)[self.ancestors(n_segments)]

@@ -82,15 +82,13 @@ class BandWindows(Settings, ABC):
 
 
 class WaveletWindows(BandWindows):
-    """The subbands of the lightness's wavelet pyramid."""
+    """The detail subbands of the lightness's wavelet pyramid."""
 
     wavelet: str = "db2"
     """Any discrete filter of PyWavelets, such as `haar`, `db4` or `rbio3.1`."""
     levels: Annotated[int, Meta(ge=1, le=6)] = 3
     level_weight: Annotated[float, Meta(gt=0, le=1)] = 0.8
     """The weight of a level's subbands, relative to those of the next finer level."""
-    approximation: bool = True
-    """Whether the low-pass band that remains is a subband too."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -108,7 +106,7 @@ class WaveletWindows(BandWindows):
             inside = np.s_[top : top + half[0], left : left + half[1]]
             low = low[inside]
             bands += [detail[inside] for detail in details]
-        return [*bands, low] if self.approximation else bands
+        return bands
 
     def strides(self) -> list[int]:
         return [2 ** (level + 1) for level in self._band_levels()]
@@ -117,8 +115,7 @@ class WaveletWindows(BandWindows):
         return [self.level_weight**level for level in self._band_levels()]
 
     def _band_levels(self) -> list[int]:
-        details = [level for level in range(self.levels) for _ in range(3)]
-        return details + [self.levels - 1] * self.approximation
+        return [level for level in range(self.levels) for _ in range(3)]
 
 
 class ColourWindows(BandWindows):
@@ -147,8 +144,8 @@ class BandHistograms:
     def min_side(self) -> int:
         return self.windows.max_side
 
-    def __call__(self, image: Image) -> list[Floats]:
-        """One grid, (rows, columns, bins of all bands), whose cells sum to 1."""
+    def __call__(self, image: Image) -> Floats:
+        """The grid, (rows, columns, bins of all bands), whose cells sum to 1."""
         windows = self.windows
         image = windows.prepared(image)
         rows, columns = (length * windows.overlap // windows.size for length in image.shape[:2])
@@ -159,7 +156,7 @@ class BandHistograms:
             _digitise(band.ravel(), edges, codes.reshape(-1))
             counts = patch_histograms(codes, len(edges) + 1, rows, columns)
             histograms.append(counts * np.float32(weight / sum(weights)))
-        return [pooled(np.dstack(histograms), windows.overlap, windows.shifted_grid)]
+        return pooled(np.dstack(histograms), windows.overlap, windows.shifted_grid)
 
 
 @kernel

@@ -1,0 +1,155 @@
+"""What the cues of `joint_multicue` measure in one image. Each thing is measured once."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seglab.core.colour import to_lab
+from seglab.core.compiled import kernel, vector_kernel
+from seglab.core.joint.grid import patch_histograms
+from seglab.core.joint.pictures import rescaled, resized
+from seglab.core.types import Floats, Image
+
+PATCH = 16
+"""A patch's side in pixels."""
+DIRECTIONS = 16
+"""Of the gradient, around the full circle."""
+_LEVELS = 3
+_LEAST_SIDE = 4 * PATCH
+_CENSUS_MARGIN = np.float32(1)  # of lightness: a smaller step is noise
+_PATTERNS = 10
+
+
+class Measurements:
+    def __init__(self, image: Image, side: int) -> None:
+        """The image is scaled, up or down, to a shorter side of `side` pixels."""
+        image = rescaled(image, side, side)
+        image = resized(image, *(max(length, _LEAST_SIDE) for length in image.shape[:2]))
+        self._lab = to_lab(image)
+        self._rows, self._columns = (length // PATCH for length in image.shape[:2])
+
+    @cached_property
+    def gradients(self) -> Floats:
+        """(rows, columns, levels, directions): each patch's mean gradient of lightness."""
+        sums = np.zeros((_LEVELS, self._rows, self._columns, DIRECTIONS), np.float32)
+        for plane, level_sums in zip(self._pyramid, sums, strict=True):
+            _add_gradients(plane, np.empty((2, plane.shape[1] - 2), np.float32), level_sums)
+        return np.ascontiguousarray(sums.transpose(1, 2, 0, 3))
+
+    @cached_property
+    def orientations(self) -> Floats:
+        """(rows, columns, levels, directions / 2): `gradients`, whichever side is the brighter."""
+        return self.gradients[..., : DIRECTIONS // 2] + self.gradients[..., DIRECTIONS // 2 :]
+
+    def colours(self, size: int) -> Floats:
+        """(rows, columns, 6): the mean and the deviation of L, a and b in patches of `size`."""
+        rows, columns = (max(length // size, 1) for length in self._lab.shape[1:])
+        moments = np.zeros((2, 3, rows, columns), np.float32)
+        sums = np.empty((2, self._lab.shape[2]), np.float32)
+        for channel, plane in enumerate(self._lab):
+            _moments(plane, sums, moments[0, channel], moments[1, channel])
+        return moments.reshape(6, rows, columns).transpose(1, 2, 0)
+
+    def patterns(self) -> Floats:
+        """(rows, columns, bins): histograms of the runs of brighter, then darker, neighbours."""
+        histograms = []
+        for plane in self._pyramid:
+            codes = np.empty((2, plane.shape[0] - 2, plane.shape[1] - 2), np.uint8)
+            _census(plane, np.float32(1), codes[0])
+            _census(plane, np.float32(-1), codes[1])
+            histograms += [patch_histograms(c, _PATTERNS, self._rows, self._columns) for c in codes]
+        return np.dstack(histograms)
+
+    @cached_property
+    def _pyramid(self) -> list[Floats]:
+        planes = [self._lab[0]]
+        for _ in range(_LEVELS - 1):
+            planes.append(np.empty([length // 2 for length in planes[-1].shape], np.float32))
+            _halve(*planes[-2:])
+        return planes
+
+
+@kernel
+def _halve(plane: Floats, half: Floats) -> None:
+    for y in range(half.shape[0]):
+        upper, lower = plane[2 * y], plane[2 * y + 1]
+        for x in range(half.shape[1]):
+            total = upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1]
+            half[y, x] = total * np.float32(0.25)
+
+
+@kernel
+def _add_gradients(plane: Floats, scratch: Floats, sums: Floats) -> None:
+    """Share each inner pixel's Sobel gradient between the two nearest directions of its patch."""
+    real = np.float32
+    height, width = plane.shape[0] - 2, plane.shape[1] - 2
+    rows, columns, _ = sums.shape
+    lengths, turns = scratch[0], scratch[1]
+    for row in range(rows):
+        top, bottom = row * height // rows, (row + 1) * height // rows
+        for y in range(top, bottom):
+            above, level, below = plane[y], plane[y + 1], plane[y + 2]
+            for x in range(width):
+                falling, rising = below[x + 2] - above[x], above[x + 2] - below[x]
+                right = falling + rising + real(2) * (level[x + 2] - level[x])
+                down = falling - rising + real(2) * (below[x + 1] - above[x + 1])
+                lengths[x] = np.sqrt(right * right + down * down) * real(1 / 8)
+                # The angle in turns, to a third of a degree. Unlike arctan2, this vectorises.
+                ratio = min(abs(right), abs(down)) / max(abs(right), abs(down), real(1e-20))
+                turn = ratio * (real(0.125) + real(0.0434) * (real(1) - ratio))
+                turn = real(0.25) - turn if abs(down) > abs(right) else turn
+                turn = real(0.5) - turn if right < 0 else turn
+                turns[x] = (real(1) - turn if down < 0 else turn) * real(DIRECTIONS)
+            for column in range(columns):
+                left, end = column * width // columns, (column + 1) * width // columns
+                share = real(1) / real((bottom - top) * (end - left))
+                histogram = sums[row, column]
+                for x in range(np.uint32(left), np.uint32(end)):
+                    direction = np.int32(turns[x])
+                    length = lengths[x] * share
+                    beyond = length * (turns[x] - real(direction))
+                    histogram[direction & (DIRECTIONS - 1)] += length - beyond
+                    histogram[(direction + 1) & (DIRECTIONS - 1)] += beyond
+
+
+@vector_kernel
+def _moments(plane: Floats, scratch: Floats, means: Floats, deviations: Floats) -> None:
+    height, width = plane.shape
+    rows, columns = means.shape
+    sums, squares = scratch[0], scratch[1]
+    for row in range(rows):
+        top, bottom = row * height // rows, (row + 1) * height // rows
+        for x in range(width):
+            sums[x] = squares[x] = 0
+        for y in range(top, bottom):
+            for x in range(width):
+                sums[x] += plane[y, x]
+                squares[x] += plane[y, x] * plane[y, x]
+        for column in range(columns):
+            left, right = column * width // columns, (column + 1) * width // columns
+            total = square = 0.0
+            for x in range(left, right):
+                total += sums[x]
+                square += squares[x]
+            count = (bottom - top) * (right - left)
+            means[row, column] = total / count
+            deviations[row, column] = np.sqrt(max(square / count - (total / count) ** 2, 0.0))
+
+
+@kernel
+def _census(plane: Floats, sign: np.float32, codes: NDArray[np.uint8]) -> None:
+    """How many of 8 neighbours are brighter (darker, for sign −1); 9 if they are not one run."""
+    byte = np.uint8
+    for y in range(codes.shape[0]):
+        above, level, below = plane[y], plane[y + 1], plane[y + 2]
+        for x in range(codes.shape[1]):
+            bar = sign * level[x + 1] + _CENSUS_MARGIN
+            a, b, c = sign * above[x] > bar, sign * above[x + 1] > bar, sign * above[x + 2] > bar
+            d, h = sign * level[x + 2] > bar, sign * level[x] > bar
+            g, f, e = sign * below[x] > bar, sign * below[x + 1] > bar, sign * below[x + 2] > bar
+            count = byte(a + b + c + d + e + f + g + h)
+            runs = byte(
+                (a > b) + (b > c) + (c > d) + (d > e) + (e > f) + (f > g) + (g > h) + (h > a)
+            )
+            codes[y, x] = count if runs <= 1 else byte(9)
