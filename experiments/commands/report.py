@@ -11,7 +11,7 @@ from pathlib import Path
 
 from seglab.core.errors import InputError
 
-MAX_FIGURES = 24
+MAX_FIGURES = 36
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -32,7 +32,7 @@ class Estimate:
     def sign(self) -> int:
         """1 if the interval lies above zero, −1 if below, and else 0."""
         low, high = self.interval or (0, 0)
-        return (low > 0) - (high < 0)
+        return 1 if low > 0 else -1 if high < 0 else 0
 
 
 def estimate(row: Row, metric: str) -> Estimate:

@@ -133,9 +133,9 @@ def _ends(estimates: Sequence[Estimate]) -> tuple[list[float], list[float]]:
 
 
 def _numbers(values: Sequence[str]) -> dict[str, float]:
-    """Empty unless all the values are finite numbers."""
+    """Empty unless the values are finite numbers, and all different."""
     try:
         numbers = {value: float(value) for value in values}
     except ValueError:
         return {}
-    return numbers if all(map(math.isfinite, numbers.values())) else {}
+    return numbers if len(set(filter(math.isfinite, numbers.values()))) == len(values) else {}

@@ -18,7 +18,7 @@ from seglab.reports.dashboard.rows import differing_keys
 from seglab.reports.spreadsheets import write_csv
 from seglab.reports.stored import StoredRun
 
-_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])")
+_MARKDOWN_SIGNS = re.compile(r"[\\`*<>|&$~#]|](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
