@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from seglab.core.errors import InputError
-from seglab.core.settings import SettingError
+from seglab.core.settings import SettingError, Settings
 
 TARGET = "_target_"
 Node = dict[str, Any]
@@ -66,6 +66,18 @@ def to_node(value: Any) -> Any:
         settings = {f.name: to_node(getattr(value, f.name)) for f in fields(value) if f.init}
         return {TARGET: f"{cls.__module__}.{cls.__qualname__}", **settings}
     return [to_node(item) for item in value] if isinstance(value, tuple | list) else value
+
+
+def as_built(node: Any, built: Any) -> Any:
+    """The node with its values as the checks converted them, so that 4 and 4.0 are one setting."""
+    if not isinstance(built, Settings):
+        return node
+    return {
+        name: as_built(value, getattr(built, name))
+        if isinstance(value, dict)
+        else (value if name == TARGET else to_node(getattr(built, name)))
+        for name, value in node.items()
+    }
 
 
 @cache

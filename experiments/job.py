@@ -9,7 +9,7 @@ from msgspec import Meta
 from seglab.core.settings import Count, CountOrZero, SettingError, Settings
 from seglab.core.types import Clusterer, Segmenter
 from seglab.datasets.dataset import Dataset
-from seglab.experiments.building import Node, build, targets
+from seglab.experiments.building import Node, as_built, build, targets
 from seglab.experiments.engines import Engine
 from seglab.experiments.fingerprint import code_digest, digest
 
@@ -37,11 +37,13 @@ class Job:
     def from_config(cls, config: Node, overrides: list[str], config_dir: str | None) -> "Job":
         """Raises for any bad setting, naming its key."""
         top_level = {key: config[key] for key in ("seed", "k", "name", "force")}
+        method = _built(config, "method", Segmenter | Clusterer)
+        dataset = _built(config, "dataset", Dataset)
         job = cls(
-            config,
+            config | {"method": as_built(config["method"], method)},
             Options(**top_level),
-            _built(config, "method", Segmenter | Clusterer),
-            _built(config, "dataset", Dataset),
+            method,
+            dataset,
             _built(config, "engine", Engine),
             tuple(overrides),
             config_dir,

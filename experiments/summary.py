@@ -6,25 +6,28 @@ from tabulate import tabulate
 
 from seglab.experiments.job import Ending
 
-# For each column, the first of these that a run has: a single partition has no ODS.
-_HEADLINE: dict[str, dict[str, tuple[str, ...]]] = {
+_HEADLINE = {
     "segmentation": {
-        "boundary F": ("boundary_f_ods", "boundary_f"),
-        "covering": ("covering_ods", "covering"),
-        "PRI": ("pri_ods", "pri"),
-        "VI": ("vi_ods", "vi"),
-        "accuracy": ("pixel_accuracy",),
-        "regions": ("n_regions",),
-        "s/image": ("seconds",),
+        "boundary F": "boundary_f_ods",
+        "covering": "covering_ods",
+        "PRI": "pri_ods",
+        "VI": "vi_ods",
+        "accuracy": "pixel_accuracy",
+        "regions": "n_regions",
+        "s/image": "seconds",
     },
     "clustering": {
-        "NMI": ("nmi",),
-        "ARI": ("ari",),
-        "accuracy": ("accuracy",),
-        "I(C;M)/I(I;M)": ("information_ratio",),
-        "clusters": ("n_clusters",),
-        "seconds": ("seconds",),
+        "NMI": "nmi",
+        "ARI": "ari",
+        "accuracy": "accuracy",
+        "I(C;M)/I(I;M)": "information_ratio",
+        "clusters": "n_clusters",
+        "seconds": "seconds",
     },
+}
+_NOTES = {
+    "boundary F": "F, covering, PRI and VI are ODS. Accuracy and regions are at the default level.",
+    "I(C;M)/I(I;M)": "I(C;M)/I(I;M) compares clusterings of one segmentation only.",
 }
 
 
@@ -46,8 +49,8 @@ def print_summary(endings: list[Ending], n_skipped: int) -> None:
             filled = [key for key in rows[0] if any(row[key] is not None for row in rows)]
             table = [[row[key] for key in filled] for row in rows]
             print("", tabulate(table, filled, floatfmt=".3f", disable_numparse=[0, 1]), sep="\n")
-            if "I(C;M)/I(I;M)" in filled:
-                print("I(C;M)/I(I;M) compares clusterings of one segmentation only.")
+            for column in _NOTES.keys() & filled:
+                print(_NOTES[column])
     print()
     for ending in failed:
         print(f"FAILED {ending.job.title}: {ending.error}")
@@ -57,11 +60,8 @@ def print_summary(endings: list[Ending], n_skipped: int) -> None:
     print("To browse the runs: seglab ui. For a dashboard: seglab report --out DIR.")
 
 
-def _row(ending: Ending, columns: dict[str, tuple[str, ...]]) -> dict[str, object]:
-    scores = {
-        title: next((ending.metrics[name] for name in names if name in ending.metrics), None)
-        for title, names in columns.items()
-    }
+def _row(ending: Ending, columns: dict[str, str]) -> dict[str, object]:
+    scores = {title: ending.metrics.get(metric) for title, metric in columns.items()}
     if (count := scores.get("clusters")) is not None:
         scores["clusters"] = int(count)
     return {"run": ending.run_id[:8], "job": ending.job.title, **scores}

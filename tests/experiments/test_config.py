@@ -88,6 +88,8 @@ def test_grids_variants_and_one_factor_at_a_time():
 
 def test_equal_jobs_are_planned_once_and_hydras_own_grid_counts(composer, plugins):
     assert len(plan_sweep(composer, ["method=grid", "seed=1,1,2"], multirun=True).jobs) == 2
+    same = ["method=wta_walk", "method.beta=4,4.0"]
+    assert len(plan_sweep(composer, same, multirun=True).jobs) == 1
     (plugins / "experiment").mkdir()
     (plugins / "experiment" / "native.yaml").write_text(
         "# @package _global_\n"
