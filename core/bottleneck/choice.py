@@ -25,14 +25,16 @@ def information_curve(rows: Rows, max_clusters: int, descent: Descent) -> Double
     if most - least < _NO_INFORMATION * len(rows):
         return np.ones(1)
     brief = Descent(_SWEEPS_PER_MERGE, descent.tolerance, descent.random)
-    partition = descent.from_random(rows, min(max_clusters + _LOOK_AHEAD, len(rows)))
+    length = max_clusters + _LOOK_AHEAD
+    # The first merges only undo the start's mistakes. They cost little, and would pass for a bend.
+    partition = descent.from_random(rows, min(3 * length // 2, len(rows)))
     entropies = [partition.entropy()]
     while partition.k > 1:
         kept, freed = sorted(divmod(int(partition.pair_costs().argmin()), partition.k))
         labels = np.where(partition.labels == freed, kept, partition.labels)
         partition = brief.settle(Partition(rows, labels - (labels > freed), partition.k - 1))
         entropies.append(partition.entropy())
-    curve: Doubles = ((most - np.array(entropies[::-1])) / (most - least)).clip(0, 1)
+    curve: Doubles = ((most - np.array(entropies[::-1][:length])) / (most - least)).clip(0, 1)
     return curve
 
 

@@ -3,6 +3,7 @@
 Seldin, Starik and Werman, "Unsupervised Clustering of Images using their Joint Segmentation".
 """
 
+from copy import deepcopy
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -16,8 +17,7 @@ from seglab.core.joint.vocabulary import Table, Vocabulary, count_at_flattest_be
 from seglab.core.settings import CountOrZero, Settings
 from seglab.core.types import Floats
 
-MOST_CHOSEN_SEGMENTS = 64
-_MAX_SWEEPS = 30
+_MOST_CHOSEN_SEGMENTS = 64
 _RANDOM_STARTS = 3
 _EMPTY = 0.1  # of one window's mass
 _IDENTICAL = 1e-3  # β·JS of two models that no window can tell apart
@@ -25,7 +25,7 @@ _LEAST_DISTORTION = 1e-4  # of the distortion of one model: keeps β finite on a
 
 
 class Annealing(Settings):
-    n_segments: Annotated[int, Meta(ge=1, le=1024)] | None = 24
+    n_segments: Annotated[int, Meta(ge=1, le=1024)] | None = 48
     """Fewer come out if the windows hold fewer kinds. `None`: from the distortion–rate curve."""
     search: Literal["forced_hierarchy", "plain", "random_starts"] = "forced_hierarchy"
     """Children see only their parent's windows; or all models compete after every split; or no
@@ -46,11 +46,9 @@ class Annealing(Settings):
         points = np.ascontiguousarray(points, dtype=np.float32)
         count = self.n_segments
         if count is None:
-            survey = _Run(
-                self, points, divergence, np.random.default_rng(seed := rng.integers(2**63))
-            )
-            survey.grow(MOST_CHOSEN_SEGMENTS)
-            count, rng = count_at_flattest_bend(survey.curve), np.random.default_rng(seed)
+            survey = _Run(self, points, divergence, deepcopy(rng))  # makes the same first splits
+            survey.grow(_MOST_CHOSEN_SEGMENTS)
+            count = count_at_flattest_bend(survey.curve)
         run = _Run(self, points, divergence, rng)
         if self.search == "random_starts":
             run.draw(count)
@@ -72,7 +70,8 @@ class _Run:
         self.beta = 0.0
         self.tree: Table = {"node": [], "parent": [], "beta": [], "weight": []}
         self.curve: Table = {"n_segments": [], "rate": [], "distortion": []}
-        self.trials: dict[int, tuple[TrialSplit, Mixture | None, float]] = {}
+        self.trials: dict[int, TrialSplit] = {}
+        self.claims: dict[int, float] = {}
         root = points.mean(axis=0, dtype=np.float64)
         self.segments = [Segment.of(0, root, np.arange(len(points)), self.ones)]
         self._record_births(-1, self.segments)
@@ -81,29 +80,40 @@ class _Run:
     def grow(self, count: int) -> None:
         """Split until there are `count` segments, or none can be split."""
         for _ in range(4 * count):  # bounded, since merges can undo splits
-            if len(self.segments) >= count or not self._split_one():
+            if len(self.segments) >= count:
                 return
+            parent = max(self.segments, key=self._claim)
+            if self._claim(parent) <= 0:
+                return
+            trial = self.trials.pop(parent.node)
+            self.beta = self._beta_for(trial)
+            children = trial.children(self.beta, first_node=len(self.tree["node"]))
+            self.segments = [each for each in self.segments if each is not parent] + children
+            self._record_births(parent.node, children)
             if self.settings.search == "plain":
-                self._compete(self._mixture(), _MAX_SWEEPS)
+                self._adopt(*converge(self._mixture(), self.points, self.ones))
             self._record_state()
 
     def draw(self, count: int) -> None:
         """The best of a few runs of EM that start from windows drawn at random."""
-        fits = []
         count = min(count, len(self.points))
-        for _ in range(_RANDOM_STARTS):
+
+        def from_random() -> tuple[Mixture, Floats]:
             models = self.points[self.rng.choice(len(self.points), count, replace=False)]
-            start = self._sharpened(Mixture(models, np.full(count, 1 / count), 0, self.divergence))
-            fits.append(converge(start, self.points, self.ones, _MAX_SWEEPS)[0])
-        best = min(fits, key=self._nearest_distance)
-        self.beta = best.beta
-        self._compete(best, 1, nodes=list(range(1, count + 1)))
+            start = Mixture(models, np.full(count, 1 / count), 0, self.divergence)
+            return converge(self._sharpened(start), self.points, self.ones)
+
+        fits = (from_random() for _ in range(_RANDOM_STARTS))
+        mixture, masses = min(fits, key=lambda fit: self._nearest_distance(fit[0]))
+        self.beta = mixture.beta
+        self.segments *= count  # stand-ins, which get their nodes once the survivors are known
+        self._adopt(mixture, masses)
         self.segments = [replace(each, node=i + 1) for i, each in enumerate(self.segments)]
         self._record_births(0, self.segments)
 
     def finish(self) -> Vocabulary:
-        if self.settings.final_sweeps:
-            self._compete(self._sharpened(self._mixture()), self.settings.final_sweeps)
+        if sweeps := self.settings.final_sweeps:
+            self._adopt(*converge(self._sharpened(self._mixture()), self.points, self.ones, sweeps))
         mixture = self._sharpened(self._mixture())
         posterior = mixture.expect(self.points)[0]
         shares = posterior.mean(axis=1, dtype=np.float64)
@@ -114,46 +124,29 @@ class _Run:
         self._record(shares, information, self.mean_potential - closeness.mean(dtype=np.float64))
         return Vocabulary(mixture, tuple(s.node for s in self.segments), self.tree, self.curve)
 
-    def _split_one(self) -> bool:
-        parent = max(self.segments, key=lambda segment: self._trial(segment)[2])
-        trial, pair, score = self.trials.pop(parent.node)
-        if score <= 0:
-            return False
-        self.beta = self._beta_for(trial)
-        pair = pair or trial.pair(self.beta, _MAX_SWEEPS)
-        children = trial.children(pair, self.beta, len(self.tree["node"]))
-        self.segments = [each for each in self.segments if each is not parent] + children
-        self._record_births(parent.node, children)
-        return True
-
-    def _trial(self, segment: Segment) -> tuple[TrialSplit, Mixture | None, float]:
-        """A segment's trial, the fitted pair if the rule needs it, and its claim to be split."""
-        if segment.node not in self.trials:
+    def _claim(self, segment: Segment) -> float:
+        """How much a segment deserves to be split. It holds as long as its windows do."""
+        if segment.node not in self.claims:
             trial = TrialSplit(segment, self.points, self.divergence, self.rng)
-            if segment.mass < 1.5 or trial.critical_beta == np.inf:
-                self.trials[segment.node] = trial, None, 0.0
-            elif self.settings.split == "largest":
-                self.trials[segment.node] = trial, None, segment.mass
-            else:
-                pair = trial.pair(self._beta_for(trial), _MAX_SWEEPS)
-                self.trials[segment.node] = trial, pair, segment.mass * jensen_shannon(pair)
-        return self.trials[segment.node]
+            claim = segment.mass if trial.critical_beta < np.inf else 0.0
+            if claim and self.settings.split == "js":
+                claim *= jensen_shannon(trial.pair(self._beta_for(trial)))
+            self.trials[segment.node], self.claims[segment.node] = trial, claim
+        return self.claims[segment.node]
 
     def _beta_for(self, trial: TrialSplit) -> float:
         return max(self.beta, self.settings.overshoot * trial.critical_beta)
 
-    def _compete(self, start: Mixture, max_sweeps: int, nodes: list[int] | None = None) -> None:
-        """EM of all models over all windows; then merge identical models and drop empty ones."""
-        nodes = nodes or [segment.node for segment in self.segments]
-        mixture, masses = converge(start, self.points, self.ones, max_sweeps)
+    def _adopt(self, mixture: Mixture, masses: Floats) -> None:
+        """Take over an EM of all models over all windows, less identical and empty models."""
         kept, masses = merge_and_eliminate(mixture, masses)
         models = weighted_means(self.points, masses, mixture.beta, self.divergence).models
         everyone = np.arange(len(self.points))
         self.segments = [
-            Segment.of(nodes[index], model, everyone, weights)
+            Segment.of(self.segments[index].node, model, everyone, weights)
             for index, model, weights in zip(kept, models, masses, strict=True)
         ]
-        self.trials.clear()
+        self.claims.clear()
 
     def _mixture(self) -> Mixture:
         masses = np.array([segment.mass for segment in self.segments])

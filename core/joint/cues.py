@@ -1,8 +1,8 @@
 """The window descriptions of `joint_multicue`. Each gets a vocabulary of its own."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from msgspec import Meta
@@ -12,8 +12,9 @@ from seglab.core.joint.divergences import Divergence, KullbackLeibler, SquaredEu
 from seglab.core.joint.grid import pooled
 from seglab.core.joint.measurements import PATCH, Measurements
 from seglab.core.settings import Settings
-from seglab.core.types import Floats, Image
+from seglab.core.types import Floats, Image, ImageSource, Mapper
 
+Side = Annotated[int, Meta(ge=64, le=2048)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
 WholePatches = Annotated[int, Meta(ge=PATCH, le=256, multiple_of=PATCH)]
 
@@ -114,19 +115,25 @@ class Blend(Cue):
         return np.dstack([np.sqrt(edges), colours])
 
 
-@dataclass(frozen=True)
-class CueDescriber:
-    """One cue as a `Describer`."""
+class BlendWindows(Settings):
+    """`Blend` as the one description of windows. It needs no calibration."""
 
-    cue: Cue
-    min_side: int
+    divergence: ClassVar[Divergence] = Blend.divergence
+
+    side: Side = 256
+    """Every image is scaled to this shorter side."""
 
     @property
-    def divergence(self) -> Divergence:
-        return self.cue.divergence
+    def min_side(self) -> int:
+        return self.side
+
+    def calibrate(
+        self, images: Sequence[ImageSource], rng: np.random.Generator, mapper: Mapper
+    ) -> Self:
+        return self
 
     def __call__(self, image: Image) -> Floats:
-        return self.cue(Measurements(image, self.min_side))
+        return Blend()(Measurements(image, self.side))
 
 
 def _pooled_orientations(measured: Measurements, size: int, shifted_grid: bool = False) -> Floats:

@@ -16,7 +16,7 @@ from seglab.core.errors import InputError
 from seglab.core.images import unit_floats
 from seglab.core.joint.pictures import rescaled, resized
 from seglab.core.settings import Settings
-from seglab.core.types import Image, ImageSource
+from seglab.core.types import Floats, Image, ImageSource
 
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 _IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
@@ -56,6 +56,11 @@ class DinoTokens(Settings):
         tokens = output.last_hidden_state[0].float().cpu().numpy()
         # Register tokens, in the models that have them, lie in between.
         return np.vstack([tokens[:1], tokens[-(patches**2) :]]).astype(np.float16)
+
+
+def unit_length(tokens: Floats) -> Floats:
+    vectors = tokens.astype(np.float32)
+    return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors))[..., None])
 
 
 @cache

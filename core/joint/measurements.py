@@ -1,6 +1,4 @@
-"""What the cues of `joint_multicue` measure in one image. Each thing is measured once."""
-
-from functools import cached_property
+"""What the cues of `joint_multicue` measure in one image."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,19 +26,18 @@ class Measurements:
         image = resized(image, *(max(length, _LEAST_SIDE) for length in image.shape[:2]))
         self._lab = to_lab(image)
         self._rows, self._columns = (length // PATCH for length in image.shape[:2])
-
-    @cached_property
-    def gradients(self) -> Floats:
-        """(rows, columns, levels, directions): each patch's mean gradient of lightness."""
+        self._pyramid = [self._lab[0]]
+        for _ in range(_LEVELS - 1):
+            self._pyramid.append(np.empty([n // 2 for n in self._pyramid[-1].shape], np.float32))
+            _halve(*self._pyramid[-2:])
         sums = np.zeros((_LEVELS, self._rows, self._columns, DIRECTIONS), np.float32)
         for plane, level_sums in zip(self._pyramid, sums, strict=True):
             _add_gradients(plane, np.empty((2, plane.shape[1] - 2), np.float32), level_sums)
-        return np.ascontiguousarray(sums.transpose(1, 2, 0, 3))
-
-    @cached_property
-    def orientations(self) -> Floats:
-        """(rows, columns, levels, directions / 2): `gradients`, whichever side is the brighter."""
-        return self.gradients[..., : DIRECTIONS // 2] + self.gradients[..., DIRECTIONS // 2 :]
+        self.gradients: Floats = np.ascontiguousarray(sums.transpose(1, 2, 0, 3))
+        """(rows, columns, levels, directions): each patch's mean gradient of lightness."""
+        half = DIRECTIONS // 2
+        self.orientations: Floats = self.gradients[..., :half] + self.gradients[..., half:]
+        """(rows, columns, levels, directions / 2): the same, whichever side is the brighter."""
 
     def colours(self, size: int) -> Floats:
         """(rows, columns, 6): the mean and the deviation of L, a and b in patches of `size`."""
@@ -60,14 +57,6 @@ class Measurements:
             _census(plane, np.float32(-1), codes[1])
             histograms += [patch_histograms(c, _PATTERNS, self._rows, self._columns) for c in codes]
         return np.dstack(histograms)
-
-    @cached_property
-    def _pyramid(self) -> list[Floats]:
-        planes = [self._lab[0]]
-        for _ in range(_LEVELS - 1):
-            planes.append(np.empty([length // 2 for length in planes[-1].shape], np.float32))
-            _halve(*planes[-2:])
-        return planes
 
 
 @kernel

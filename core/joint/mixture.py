@@ -79,7 +79,7 @@ def em_sweeps(
 
 
 def converge(
-    mixture: Mixture, points: Floats, weights: Floats, max_sweeps: int
+    mixture: Mixture, points: Floats, weights: Floats, max_sweeps: int = 30
 ) -> tuple[Mixture, Floats]:
     """Sweep until the free energy settles, at least once. Returns the models and their masses."""
     sweeps = em_sweeps(mixture, points, weights)

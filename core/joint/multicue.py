@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Annotated
 
 import numpy as np
-from msgspec import Meta
 
 from seglab.core.joint.annealing import Annealing
-from seglab.core.joint.cues import Blend, Colour, Cue, CueDescriber, Edges, Grain, Patterns, Shape
+from seglab.core.joint.cues import (
+    Blend,
+    BlendWindows,
+    Colour,
+    Cue,
+    Edges,
+    Grain,
+    Patterns,
+    Shape,
+    Side,
+)
 from seglab.core.joint.grid import zone_shares
 from seglab.core.joint.measurements import Measurements
 from seglab.core.joint.mixture import Mixture
@@ -35,7 +43,7 @@ class JointMulticue(GroupedByBottleneck):
     shape: Shape = field(default_factory=Shape)
     position: bool = True
     """Count the segments of colour, edges and shape by where in the image they lie."""
-    side: Annotated[int, Meta(ge=64, le=2048)] = 256
+    side: Side = BlendWindows.side
     """Every image is scaled to this shorter side. Windows are measured in its pixels."""
     annealing: Annealing = field(default_factory=lambda: Annealing(n_segments=64, final_sweeps=2))
     """Makes each vocabulary."""
@@ -69,7 +77,7 @@ class JointMulticue(GroupedByBottleneck):
         weighed = [index for index, cue in enumerate(cues) if cue.weight]
         table = self.table([blocks[i] for i in weighed], [cues[i].weight for i in weighed], seed)
         blend = vocabularies[0]
-        shown = Segments(CueDescriber(self.blend, self.side), blend, min(self.n_shown, len(blend)))
+        shown = Segments(BlendWindows(side=self.side), blend, min(self.n_shown, len(blend)))
         mixed = blend.coarsened(blocks[0], shown.level)
         return Description(table, segments=shown, mixtures=mixed, curves=blend.curves)
 

@@ -15,6 +15,8 @@ from seglab.core.settings import Count, Settings
 from seglab.core.timing import stage
 from seglab.core.types import Clustering, Description, Floats, ImageSource, Mapper
 
+_PLAIN_SIB = InformationBottleneck(regroupings=0, hot_sweeps=0)  # as published
+
 
 class GroupedByBottleneck(Settings):
     """A clusterer whose table sIB divides."""
@@ -31,6 +33,7 @@ class JointSib(GroupedByBottleneck):
     Seldin, Starik and Werman, "Unsupervised Clustering of Images using their Joint Segmentation".
     """
 
+    sib: InformationBottleneck = _PLAIN_SIB
     windows: Windows = field(default_factory=WaveletWindows)
     annealing: Annealing = field(default_factory=Annealing)
     n_windows: Count = 20_000
@@ -47,6 +50,7 @@ class JointSib(GroupedByBottleneck):
 class OneModel(GroupedByBottleneck):
     """No segmentation: each image is one model, the mean of its windows."""
 
+    sib: InformationBottleneck = _PLAIN_SIB
     windows: Windows = field(default_factory=WaveletWindows)
 
     def describe(self, images: Sequence[ImageSource], seed: int, mapper: Mapper) -> Description:

@@ -1,7 +1,6 @@
 """One segment with the windows that it holds, and its split in two."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from seglab.core.types import Floats
 _NEGLIGIBLE = 0.01  # a smaller P(M|x) is left out of the segment's own splits
 _MOST_TRIAL_POINTS = 1024  # plenty to place two models
 _POWER_STEPS = 5
-_ROUNDING = 1e-9  # a spread this small, relative to the model's size, is no spread
+_ROUNDING = 1e-6  # float32 cannot resolve a smaller variance, relative to the model's square
 
 
 @dataclass(frozen=True)
@@ -44,66 +43,59 @@ class TrialSplit:
     """
 
     def __init__(
-        self,
-        segment: Segment,
-        points: Floats,
-        divergence: Divergence,
-        rng: np.random.Generator,
+        self, segment: Segment, points: Floats, divergence: Divergence, rng: np.random.Generator
     ) -> None:
-        self._divergence = divergence
-        self._segment = segment
-        self._all_points = points
-        self._start = rng.standard_normal(points.shape[1], dtype=np.float32)
+        self._segment, self._points, self._divergence = segment, points, divergence
         chosen = np.sort(rng.permutation(len(segment.members))[:_MOST_TRIAL_POINTS])
         self._members, self._weights = segment.members[chosen], segment.weights[chosen]
+        variance, self._places = _principal_axis(
+            points[self._members], self._weights, divergence, rng
+        )
+        self.critical_beta = 1 / variance if variance and segment.mass > 1.5 else np.inf
+        """Infinite if there is only one window, or all are alike."""
+        self._pair: Mixture | None = None
 
-    @property
-    def critical_beta(self) -> float:
-        """Infinite if the windows are all alike."""
-        variance = self._principal_axis[0]
-        return 1 / variance if variance else np.inf
+    def pair(self, beta: float) -> Mixture:
+        """The two models after EM, at the `beta` of the first call."""
+        if self._pair is None:
+            points = self._points[self._members]
+            lean = np.tanh(self._places) * np.float32(0.49)
+            masses = self._weights * np.stack([0.5 + lean, 0.5 - lean])
+            perturbed = weighted_means(points, masses, beta, self._divergence)
+            self._pair = converge(perturbed, points, self._weights)[0]
+        return self._pair
 
-    def pair(self, beta: float, max_sweeps: int) -> Mixture:
-        """The two models after EM at `beta`."""
-        points = self._all_points[self._members]
-        lean = np.tanh(self._principal_axis[1]) * np.float32(0.49)
-        masses = self._weights * np.stack([0.5 + lean, 0.5 - lean])
-        perturbed = weighted_means(points, masses, beta, self._divergence)
-        return converge(perturbed, points, self._weights, max_sweeps)[0]
-
-    def children(self, pair: Mixture, beta: float, first_node: int) -> list[Segment]:
+    def children(self, beta: float, first_node: int) -> list[Segment]:
         """Deal all of the segment's windows to the pair, at `beta`."""
         segment = self._segment
-        points = self._all_points[segment.members]
-        pair, masses = converge(replace(pair, beta=beta), points, segment.weights, 1)
+        start = replace(self.pair(beta), beta=beta)
+        pair, masses = converge(start, self._points[segment.members], segment.weights, max_sweeps=1)
         masses *= segment.mass / masses.sum()  # the children inherit the negligible members' mass
         return [
             Segment.of(first_node + i, pair.models[i], segment.members, masses[i]) for i in (0, 1)
         ]
-
-    @cached_property
-    def _principal_axis(self) -> tuple[float, Floats]:
-        """The variance along the axis, and each window's place on it in standard deviations."""
-        shares = self._weights / self._weights.sum()
-        centred = self._all_points[self._members]
-        mean = (shares.astype(np.float64) @ centred).astype(np.float32)
-        curvature = self._divergence.curvature(mean)
-        centred -= mean
-        places = centred @ (self._start * np.sqrt(curvature))
-        variance = 0.0
-        for _ in range(_POWER_STEPS):
-            direction = (shares * places) @ centred
-            length = np.sqrt(float(direction @ (curvature * direction)))
-            if not length:
-                return 0.0, places
-            places = centred @ (curvature * direction / np.float32(length))
-            variance = float(shares @ places**2)
-        if variance <= _ROUNDING * float(curvature @ mean**2):
-            return 0.0, places
-        return variance, places / np.float32(np.sqrt(variance))
 
 
 def jensen_shannon(pair: Mixture) -> float:
     """Σ P(Mi)·d(Mi, M), M being the models' mean: the distortion that keeping them apart saves."""
     potential = pair.divergence.potential
     return float(pair.prior @ potential(pair.models) - potential(pair.prior @ pair.models))
+
+
+def _principal_axis(
+    points: Floats, weights: Floats, divergence: Divergence, rng: np.random.Generator
+) -> tuple[float, Floats]:
+    """By power iteration: the largest variance, and each point's place along it in deviations."""
+    shares = weights / weights.sum()
+    mean = points[0] + shares @ (points - points[0])  # exact if the points are all alike
+    centred = points - mean
+    curvature = divergence.curvature(mean)
+    places = centred @ (rng.standard_normal(len(mean), dtype=np.float32) * np.sqrt(curvature))
+    for _ in range(_POWER_STEPS):
+        direction = (shares * places) @ centred
+        length = np.sqrt(direction @ (curvature * direction))
+        places = centred @ (curvature * direction / max(length, np.float32(1e-30)))
+    variance = float(shares @ places**2)
+    if variance <= _ROUNDING * float(curvature @ mean**2):
+        return 0.0, places
+    return variance, places / np.float32(np.sqrt(variance))

@@ -84,10 +84,10 @@ class BandWindows(Settings, ABC):
 class WaveletWindows(BandWindows):
     """The detail subbands of the lightness's wavelet pyramid."""
 
-    wavelet: str = "db2"
+    wavelet: str = "rbio2.2"
     """Any discrete filter of PyWavelets, such as `haar`, `db4` or `rbio3.1`."""
     levels: Annotated[int, Meta(ge=1, le=6)] = 3
-    level_weight: Annotated[float, Meta(gt=0, le=1)] = 0.8
+    level_weight: Annotated[float, Meta(gt=0, le=1)] = 0.9
     """The weight of a level's subbands, relative to those of the next finer level."""
 
     def __post_init__(self) -> None:

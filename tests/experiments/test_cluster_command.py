@@ -38,7 +38,7 @@ def summary():
     return json.loads(Path("out/summary.json").read_bytes())
 
 
-@pytest.mark.parametrize("method", ["joint_multicue", "joint_sib", "one_model"])
+@pytest.mark.parametrize("method", ["joint_multicue", "joint_sib", "color_kmeans"])
 def test_the_groups_are_found_and_the_paths_open_the_files(method):
     assert run("-k", "2", "--method", method) == 0
     assert "./=1+1.jpg" in table()

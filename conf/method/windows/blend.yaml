@@ -1,0 +1,1 @@
+_target_: seglab.core.joint.cues.BlendWindows
