@@ -44,16 +44,15 @@ class Board:
         return [row for row in self.rows if self.headline.key in row.metrics]
 
     def views(self) -> dict[str, list[Metric]]:
-        """The columns of each table that has something to show. The headline's table is first."""
+        """The columns of each table that has something to show. The headline comes first."""
         stored = set().union(*(row.metrics for row in self.rows))
         views = {
             name: [metric_named(key) for key in keys if key in stored]
             for name, keys in VIEWS[self.task].items()
         }
         views = {name: view for name, view in views.items() if {m.key for m in view} - {"seconds"}}
-        if not any(self.headline in view for view in views.values()):
-            next(iter(views.values())).insert(0, self.headline)
-        return dict(sorted(views.items(), key=lambda item: self.headline not in item[1]))
+        first = min(views, key=lambda name: self.headline not in views[name], default="Scores")
+        return {first: list(dict.fromkeys([self.headline, *views.pop(first, [])]))} | views
 
     def label(self, row: Row) -> str:
         """With its mark, for where there is only text."""
@@ -67,7 +66,9 @@ def make_boards(
 
     Each applies to the leaderboards that have it, and it is an error if none has.
     """
-    rows = group_rows(runs)
+    if metric in ("gce", "lce"):
+        raise InputError(f"{metric} ranks nothing: a single region gets its best value.")
+    rows = sorted(group_rows(runs), key=lambda row: not row.first.code_digest)  # outside ones last
     groups = list(grouped(rows, lambda row: (row.first.task, row.first.data_digest)).values())
     titles = data_labels([members[0] for members in groups])
     groups.sort(key=lambda members: natural_order(titles[members[0]]))

@@ -62,7 +62,11 @@ class Cells:
             median = " (the median)" * (board.task == "segmentation")
             yield f"{TIME_TITLES[board.task]}{median}, on: {'; '.join(machines) or 'unknown'}."
         if self.has_several_versions:
-            yield "Rows come from different code, which may itself explain a difference."
+            by_age = sorted(board.rows, key=lambda row: -max(run.started for run in row.runs))
+            yield (
+                "Rows come from different code, which may itself explain a difference. "
+                f"Last run first: {', '.join(dict.fromkeys(map(code_of, by_age)))}."
+            )
         cited = [figures for figures in board.published if keys & figures.scores.keys()]
         for source, alike in grouped(cited, lambda figures: figures.source).items():
             yield f"{', '.join(figures.name for figures in alike)}: from {source}."

@@ -98,8 +98,8 @@ def draw_confusion(axes: Axes, row: Row) -> None:
     if shown.size <= _MAX_NUMBERED_CELLS:
         for y, x in np.argwhere(shown):
             colour = "white" if shown[y, x] > 0.55 * shown.max() else "black"
-            place = {"ha": "center", "va": "center", "in_layout": False}
-            axes.text(x + 0.5, y + 0.5, str(shown[y, x]), color=colour, fontsize=8, **place)
+            number = axes.text(x + 0.5, y + 0.5, str(shown[y, x]), ha="center", va="center")
+            number.set(color=colour, fontsize=8, in_layout=False)
     else:
         axes.figure.colorbar(mesh, label="Images", ticks=MaxNLocator(integer=True))
     size = 8.5 if max(shown.shape) <= 16 else 5.5
@@ -113,5 +113,5 @@ def draw_confusion(axes: Axes, row: Row) -> None:
 def _draw_curves(axes: Axes, curves: Mapping[str, Points]) -> None:
     handles = []
     for index, points in enumerate(curves.values()):
-        handles += axes.plot(*points, **series_style(index) | {"markersize": 3.5, "linewidth": 1.3})
+        handles += axes.plot(*points, **series_style(index, markersize=3.5, linewidth=1.3))
     legend_below(axes, handles, list(curves))

@@ -14,9 +14,10 @@ from seglab.reports.style import line_style
 _MARKERS = "osD^vPX<>p*"
 
 
-def series_style(index: int) -> dict[str, Any]:
+def series_style(index: int, **changes: Any) -> dict[str, Any]:
     """Series differ in their markers too, so that they can be told apart in grey print."""
-    return line_style(index) | {"marker": _MARKERS[index % len(_MARKERS)], "markersize": 5}
+    marker = {"marker": _MARKERS[index % len(_MARKERS)], "markersize": 5}
+    return line_style(index) | marker | changes
 
 
 def fitted(text: str, width: int = 34, lines: int = 2) -> str:

@@ -22,7 +22,6 @@ _MAX_ROWS = 16
 _MAX_LINES = len(PALETTE)
 _MAX_SERIES = 12
 _MAX_SINGLE_RUNS = 3
-_MAX_SEARCHED = 60  # rows whose files are read, in search of one kind of curve
 
 
 @dataclass(frozen=True)
@@ -142,7 +141,7 @@ def _boundary_figure(board: Board) -> Iterator[Figure]:
 def _cluster_figures(board: Board) -> list[Iterator[Figure]]:
     # Rows that differ only in k share one annealing.
     alike = grouped(board.rows, _all_but_k)
-    segmentations = leading([rows[0] for rows in alike.values()], _MAX_SEARCHED)
+    segmentations = [rows[0] for rows in alike.values()]
     labels = row_labels(segmentations, omit={"k"})
     names = {row: labels[row] for row in segmentations}
     return [

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence, Set
 
-from seglab.reports.dashboard.rows import Row, differing_keys, grouped
+from seglab.reports.dashboard.rows import Row, differing_keys, grouped, overridden_keys
 from seglab.reports.stored import StoredRun
 
 DIGEST_LENGTH = 7
@@ -15,7 +15,7 @@ def row_labels(rows: Sequence[Row], omit: Set[str] = frozenset()) -> dict[Row, s
     def label(row: Row, keys: Sequence[str] = ()) -> str:
         return described(row.method, row.settings, sorted(row.overridden.union(keys) - omit))
 
-    labels = {}
+    labels: dict[Row, str] = {}
     for alike in grouped(rows, label).values():
         keys = differing_keys([row.settings for row in alike])
         labels |= {row: label(row, keys) for row in alike}
@@ -23,13 +23,14 @@ def row_labels(rows: Sequence[Row], omit: Set[str] = frozenset()) -> dict[Row, s
 
 
 def data_labels(rows: Sequence[Row]) -> dict[Row, str]:
-    """For one row of each leaderboard: the data set, its split and limit, and what else differs."""
+    """For one row of each leaderboard: the data set, and what was overridden or differs."""
     labels = {}
     for name, alike in grouped(rows, lambda row: row.first.params.get("dataset", "")).items():
         settings = [data_settings(row.first) for row in alike]
-        keys = ["dataset.split", "dataset.limit", "dataset.path", *differing_keys(settings)]
+        keys = ["dataset.split", "dataset.limit", "dataset.truth", *differing_keys(settings)]
         for row, own in zip(alike, settings, strict=True):
-            given = [key for key in dict.fromkeys(keys) if own.get(key) != "null"]
+            named = dict.fromkeys([*keys, *sorted(overridden_keys(row.first))])
+            given = [key for key in named if own.get(key) != "null"]
             labels[row] = f"{described(name, own, given)}: {row.first.task}"
     return _told_apart(labels, lambda row: f"data {row.first.data_digest[:DIGEST_LENGTH]}")
 

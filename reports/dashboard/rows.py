@@ -57,8 +57,8 @@ class Row:
 
     @cached_property
     def overridden(self) -> set[str]:
-        """The settings that the command or the experiment file gave."""
-        return overridden_settings(self.first)
+        """Those of `settings` that the command or the experiment file gave."""
+        return overridden_keys(self.first) & self.settings.keys()
 
     @cached_property
     def metrics(self) -> set[str]:
@@ -129,10 +129,9 @@ def settings_of(run: StoredRun) -> dict[str, str]:
     return {key: run.params[key] for key in sorted(run.params) if key.startswith(("method.", "k"))}
 
 
-def overridden_settings(run: StoredRun) -> set[str]:
+def overridden_keys(run: StoredRun) -> set[str]:
     overrides = json.loads(run.read(stored.RECORD) or "{}").get("overrides", [])
-    keys = {text.partition("=")[0].lstrip("+~").replace("/", ".") for text in overrides}
-    return keys & settings_of(run).keys()
+    return {text.partition("=")[0].lstrip("+~").replace("/", ".") for text in overrides}
 
 
 def without_seed(run: StoredRun) -> dict[str, str]:

@@ -56,7 +56,7 @@ def draw_quality_against_time(
     metric, handles, points = board.headline, [], []
     for index, rows in enumerate(series.values()):
         own = [(row.mean("seconds"), row.mean(metric.key)) for row in rows]
-        style = series_style(index) | {"linestyle": "none", "markersize": 7 if len(own) < 30 else 3}
+        style = series_style(index, linestyle="none", markersize=7 if len(own) < 30 else 3)
         fill = "none" if rows[0].is_trivial else "full"
         handles += axes.plot(*zip(*own, strict=True), fillstyle=fill, **style)
         points += own
@@ -82,7 +82,7 @@ def draw_factor(
         found = [estimate(line[value], metric.key) for value in own]
         aside = 0 if numbers else (index - (len(lines) - 1) / 2) * 0.08
         x = [places[value] + aside for value in own]
-        style = series_style(index) | ({} if numbers else {"linestyle": "none"})
+        style = series_style(index, linestyle="-" if numbers else "none")
         handles += axes.plot(x, [each.mean for each in found], **style)
         axes.vlines(x, *_ends(found), color=style["color"], linewidth=1, alpha=0.55)
         for place, value, each in zip(x, own, found, strict=True):
@@ -98,9 +98,10 @@ def draw_factor(
     else:
         shown = values[:: -(-len(values) // _MAX_TICKS)]
         names = [fitted(value, 22, 1) for value in shown]
-        is_crowded = len(names) * max(map(len, names)) > 48
-        slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
-        axes.set_xticks([places[value] for value in shown], names, **slant)
+        axes.set_xticks([places[value] for value in shown], names)
+        if len(names) * max(map(len, names)) > 48:
+            for label in axes.get_xticklabels():
+                label.set(rotation=30, horizontalalignment="right", rotation_mode="anchor")
         axes.set_xlim(-0.5, len(values) - 0.5)
     axes.set(xlabel=fitted(factor, 50, 1), ylabel=axis_title(metric))
     if len(lines) > 1:

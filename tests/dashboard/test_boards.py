@@ -77,6 +77,15 @@ def test_ranking_and_the_baseline(stored_run):
         make_boards(runs, baseline="c")
     with pytest.raises(InputError, match="metric nmi"):
         make_boards(runs, metric="nmi")
+    with pytest.raises(InputError, match="gce ranks nothing"):
+        make_boards(runs, metric="gce")
+
+
+def test_the_ranking_metric_leads_the_first_table(stored_run):
+    runs = [stored_run(metrics=f(0.5) | {"pri": 1, "pixel_accuracy": 1, "seconds_hash": 1})]
+    for metric, expected in [("pixel_accuracy", "pri"), ("seconds_hash", "boundary_f_ods")]:
+        first, _ = make_boards(runs, metric=metric)[0].views().values()
+        assert [column.key for column in first] == [metric, expected]
 
 
 def test_finding_a_row_by_its_params(stored_run):

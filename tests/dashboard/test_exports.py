@@ -80,15 +80,20 @@ def test_only_failed_runs_still_make_a_page(stored_run, tmp_path, open_page):
     assert open_page(tmp_path / "index.html").get_by_text("Out of luck.").is_visible()
 
 
-def test_a_large_report_says_which_baselines_it_offers(stored_run, tmp_path, open_page):
+def test_a_long_leaderboard_opens_short_and_can_be_filtered(stored_run, tmp_path, open_page):
     runs = [
         stored_run("m", {"method.a": a}, metrics={"boundary_f_ods": a / 1000}) for a in range(200)
     ]
     write_dashboard(runs, tmp_path, baseline="m a=3", max_figures=0)
     page = open_page(tmp_path / "index.html")
     assert page.get_by_text("50 of the 200 rows are offered as baselines").is_visible()
-    page.fill("[name=filter]", "A=103")
-    assert page.locator("tbody tr:visible .change").all_inner_texts() == ["+0.100"]
+    changes = page.locator("tbody tr:visible .change")
+    assert changes.all_inner_texts()[98:] == ["+0.098", "+0.097", "baseline"]
+    page.fill("[name=filter]", "A=53")
+    assert changes.all_inner_texts() == ["+0.050"]
+    page.fill("[name=filter]", "")
+    page.get_by_role("button", name="Show all 200 rows").click()
+    assert changes.count() == 200
 
 
 def test_many_classes_and_equal_numbers_spelled_differently(stored_run, tmp_path):

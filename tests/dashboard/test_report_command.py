@@ -3,6 +3,8 @@
 import io
 from types import SimpleNamespace
 
+import numpy as np
+import PIL.Image
 import pyarrow.parquet as pq
 import pytest
 from playwright.sync_api import expect
@@ -12,6 +14,7 @@ from seglab.experiments.history import load_runs
 from seglab.reports import stored
 
 MOSAICS = ["dataset=mosaics", "dataset.count=6", "dataset.groups=2", "dataset.size=64"]
+STEM = "mosaics-count-6-groups-2-size-64"
 SEGMENTERS = ["wta_hierarchy", "felzenszwalb", "grid"]
 SWEEPS = [
     (0, ["name=cuts", f"method={','.join(SEGMENTERS)}", *MOSAICS]),
@@ -39,7 +42,7 @@ def report(tmp_path_factory):
 
 @pytest.fixture
 def board(report, open_page):
-    return open_page(report.page).locator("#mosaics-segmentation")
+    return open_page(report.page).locator(f"#{STEM}-segmentation")
 
 
 def column(board, selector):
@@ -143,7 +146,23 @@ def test_every_picture_and_link_works_and_the_page_fits(report, open_page, width
         *(f"joint_sib: {name}" for name in ("confusion matrix", "split tree", "effect of k")),
     }
     assert "k=9" in page.inner_text("#problems")
-    assert "one segmentation only" in page.inner_text("#mosaics-clustering .leaderboard")
+    assert "one segmentation only" in page.inner_text(f"#{STEM}-clustering .leaderboard")
+
+
+def test_outside_predictions_stand_beside_our_own(store, tmp_path, monkeypatch, open_page):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("images", "masks"):
+        (tmp_path / folder).mkdir()
+        for border in (9, 20):
+            halves = np.tile(np.arange(32) > border, (32, 1)).astype(np.uint8) + 1
+            PIL.Image.fromarray(halves).save(f"{folder}/{border}.png")
+    own = ["method=grid", "dataset=folder", "dataset.path=images", "dataset.masks=masks"]
+    assert cli.main(["run", *own]) == 0
+    assert cli.main(["score", "masks", "masks", "--kind", "labels", "--log", "theirs"]) == 0
+    assert cli.main(["report", "--out", "out"]) == 0
+    page = open_page(tmp_path / "out" / "index.html")
+    assert page.locator("tbody th").all_inner_texts() == ["theirs outside", "grid trivial"]
+    assert column(page, "td:nth-of-type(1)")[0] == "1.000"
 
 
 def test_one_experiment_and_the_mistakes_of_a_user(report, tmp_path, monkeypatch, capsys):

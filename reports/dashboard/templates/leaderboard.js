@@ -14,10 +14,22 @@ function setUpLeaderboard(card) {
   const changeHeader = card.querySelector("th.change");
   const rows = [...body.rows];
   const names = new Intl.Collator("en", { numeric: true });
+  let limit = Number(control("all").value);
+
+  // A thousand rows would take a second to lay out. The rows to compare with always stay.
+  function showRows() {
+    const words = control("filter").value.toLowerCase().split(/\s+/);
+    const matches = (row) => words.every((word) => row.cells[0].textContent.toLowerCase().includes(word));
+    const matching = [...body.rows].filter(matches);
+    const shown = new Set(matching.filter((row, place) => place < limit || row.matches(".published, .baseline")));
+    for (const row of rows) row.hidden = !shown.has(row);
+    control("all").hidden = shown.size === matching.length;
+    control("all").textContent = `Show all ${matching.length} rows`;
+  }
 
   function sort() {
     const column = headers.findIndex((header) => header.ariaSort);
-    if (column < 0) return;
+    if (column < 0) return showRows();
     const sign = headers[column].ariaSort === "ascending" ? 1 : -1;
     const keyed = rows.map((row) => {
       const cell = row.cells[column];
@@ -27,6 +39,7 @@ function setUpLeaderboard(card) {
     keyed.sort((a, b) => !a.text - !b.text
       || sign * (isNaN(a.number - b.number) ? names.compare(a.text, b.text) : a.number - b.number));
     body.replaceChildren(...keyed.map((each) => each.row));
+    showRows();
   }
 
   function showDifferences() {
@@ -37,6 +50,7 @@ function setUpLeaderboard(card) {
     choices.differences[baseline][metric].forEach((found, index) => {
       const cell = rows[index].cells[changeHeader.cellIndex];
       const isBaseline = index === choices.baselines[baseline].row;
+      rows[index].classList.toggle("baseline", isBaseline);
       const [mean, interval, sign] = found ?? [isBaseline ? "baseline" : "", "", 0];
       cell.replaceChildren(mean, element("small", {}, interval));
       cell.dataset.value = isBaseline ? 0 : mean;
@@ -57,12 +71,10 @@ function setUpLeaderboard(card) {
   control("view").addEventListener("change", showView);
   control("metric").addEventListener("change", showDifferences);
   control("baseline").addEventListener("change", showDifferences);
-  control("filter").addEventListener("input", (event) => {
-    const words = event.target.value.toLowerCase().split(/\s+/);
-    for (const row of rows) {
-      const label = row.cells[0].textContent.toLowerCase();
-      row.hidden = !words.every((word) => label.includes(word));
-    }
+  control("filter").addEventListener("input", showRows);
+  control("all").addEventListener("click", () => {
+    limit = Infinity;
+    showRows();
   });
   showDifferences();
 }
