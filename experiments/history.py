@@ -1,5 +1,6 @@
 """Reads runs back from MLflow."""
 
+import gc
 import json
 import re
 from dataclasses import replace
@@ -32,7 +33,11 @@ def load_runs(experiment: str | None = None) -> list[StoredRun]:
         if not experiments:
             raise InputError(f"There is no experiment named {experiment}. There are: {names}.")
     names_by_id = {e.experiment_id: e.name for e in experiments}
-    runs = [run for run in store.runs(experiments, "") if "seglab.format" in run.data.tags]
+    gc.disable()  # it would more than double the time, walking MLflow's many small objects
+    try:
+        runs = [run for run in store.runs(experiments, "") if "seglab.format" in run.data.tags]
+    finally:
+        gc.enable()
     own = [run for run in runs[::-1] if "seglab.outside" not in run.data.tags]
     peers = {run.data.tags["seglab.truth"]: run for run in own if "seglab.truth" in run.data.tags}
     started = {(run.info.experiment_id, run.data.tags.get("seglab.settings")) for run in runs}
