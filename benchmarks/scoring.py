@@ -1,9 +1,9 @@
 """The Berkeley benchmark beside pyEdgeEval, on BSDS500's test split, and on awkward maps."""
 
-import logging
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,7 @@ from seglab.datasets.predictions import read_prediction
 BSDS = data_home() / "BSDS500"
 TRUTH = BSDS / "data" / "groundTruth" / "test"
 IMAGE = "100007"  # the first of the split
-PEER_STEP = 3  # pyEdgeEval starts afresh at each threshold, so a sample of them gives its time
+PEER_STEP = 9  # pyEdgeEval starts afresh at each threshold, so a sample of them gives its time
 PHOTO, LARGE = (321, 481), (1024, 2048)
 
 
@@ -74,7 +74,9 @@ AWKWARD = {
 
 
 def beside_peer():
-    from pyEdgeEval.common.binary_label import evaluate_boundaries_threshold_multiple_gts as peer
+    with redirect_stdout(sys.stderr):  # it prints warnings when imported
+        from pyEdgeEval.common import binary_label
+    peer = binary_label.evaluate_boundaries_threshold_multiple_gts
 
     annotations = read_annotations(TRUTH / f"{IMAGE}.mat")
     ucm2 = read_prediction(BSDS / "ucm2" / "test" / f"{IMAGE}.mat", None)
@@ -141,7 +143,6 @@ def time_awkward_map(name, path):
 
 
 def main():
-    logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if TRUTH.is_dir():

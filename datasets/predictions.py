@@ -119,7 +119,7 @@ def _strengths(path: Path) -> Floats:
             raise UnreadableFileError(path, "it is in colour, and an edge map is grey")
         values = image[..., 0]
     if values.dtype.kind == "u" and values.dtype.itemsize <= 2 and (values > 1).any():
-        return values / np.iinfo(values.dtype).max
+        values = values / np.iinfo(values.dtype).max
     return values
 
 

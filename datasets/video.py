@@ -69,9 +69,7 @@ class Video:
         for frame in self._frames():
             if size is None:
                 size, turns = self._picture_size(frame), round(frame.rotation / 90)
-            time = end if frame.pts is None else frame.time - self._origin
-            if time < (self.times[-1] if self.times else 0):  # joined recordings restart the clock
-                self._origin, time = self._origin - (end - time), end
+            time = self._time_of(frame, end)
             self.times.append(time)
             end = time + (float(frame.duration * (frame.time_base or 0)) or self._usual_duration)
             small = scaler.reformat(frame, *size, "rgb24", interpolation="AREA")
@@ -80,6 +78,21 @@ class Video:
             raise UnreadableFileError(self.path, "none of its frames can be decoded")
         self.times.append(end)
         self.fault = self._fault()
+
+    def _time_of(self, frame: av.VideoFrame, expected: float) -> float:
+        container = self._container.format
+        # AVI stores no presentation times, and those that FFmpeg guesses are out of order.
+        is_avi = container.name == "avi"
+        ticks = frame.dts if is_avi else frame.pts
+        if ticks is None or not frame.time_base:
+            return expected
+        time = float(ticks * frame.time_base) - self._origin
+        latest = self.times[-1] if self.times else 0.0
+        restarts = time < latest and container.flags & av.format.Flags.ts_discont.value
+        if restarts or (is_avi and not self.times):
+            self._origin += time - expected
+            return expected
+        return max(time, latest)
 
     def _frames(self) -> Iterator[av.VideoFrame]:
         decoder = self._stream.codec_context

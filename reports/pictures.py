@@ -91,7 +91,8 @@ def resampled(values: Image, size: tuple[int, int]) -> Image:
         (2 * np.arange(new) + 1) * old // (2 * new)
         for new, old in zip(size, values.shape[::-1], strict=True)
     )
-    return values.take(rows, axis=0).take(columns, axis=1)
+    picked: Image = values[rows][:, columns]
+    return picked
 
 
 def region_borders(labels: Labels) -> Mask:

@@ -16,13 +16,13 @@ _BLOCK_HEIGHT, _BLOCK_WIDTH = 12, 16
 _REACH_DOWN, _REACH_ACROSS = 6, 8
 _ZERO, _UNIT = 128, 32  # detail is stored in bytes
 _NOISE = 2.0  # grey levels; fainter detail is not amplified
-_BAR_LEVEL = 12  # black bars are no brighter
+BAR_LEVEL = 12  # black bars are no brighter
 
 
 def details(lightness: Floats) -> Bytes:
     """Each of (n, HEIGHT, WIDTH) frames less its local mean, over its local contrast, with a
     margin for the search. That leaves out exposure, and black bars get no detail."""
-    lit = lightness > _BAR_LEVEL
+    lit = lightness > BAR_LEVEL
     inside = _within(lit.any(axis=2))[:, :, None] * _within(lit.any(axis=1))[:, None, :]
     support = _blurred(inside) + 1e-6
     detail = (lightness - _blurred(lightness * inside) / support) * inside

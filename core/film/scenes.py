@@ -6,13 +6,14 @@ import numpy as np
 
 from seglab.core.bottleneck.partition import Descent, Partition
 from seglab.core.bottleneck.rows import as_rows
-from seglab.core.film.reel import segment_frames
+from seglab.core.film.motion import BAR_LEVEL
+from seglab.core.film.reel import miniature, segment_frames
 from seglab.core.joint.pictures import InMemory
 from seglab.core.randomness import random_stream
 from seglab.core.types import Floats, Image, Labels
 
 _N_SEGMENTS = 48
-_SAME_SCENE = 0.55  # the Hellinger distance between mixtures
+_SAME_SCENE = 0.6  # the Hellinger distance between mixtures
 _MAX_SWEEPS = 10
 
 
@@ -22,6 +23,7 @@ def find_scenes(samples: Sequence[Sequence[Image]], seed: int = 0) -> Labels:
     Most shots of a film never recur, so the information curve has no bend to give the number of
     scenes. Shots that are close make a first grouping instead, and sIB settles it.
     """
+    samples = [_without_bars(shot) for shot in samples]
     segments = segment_frames([frame for shot in samples for frame in shot], _N_SEGMENTS, seed)
     mixtures = np.array(
         [np.mean([segments.mixture(InMemory(frame)) for frame in shot], axis=0) for shot in samples]
@@ -30,6 +32,19 @@ def find_scenes(samples: Sequence[Sequence[Image]], seed: int = 0) -> Labels:
     descent = Descent(_MAX_SWEEPS, 0, random_stream(seed, "scenes"))
     labels = descent.settle(Partition(as_rows(mixtures), start, start.max() + 1)).labels
     return np.argsort(np.argsort(np.unique(labels, return_index=True)[1]))[labels]
+
+
+def _without_bars(frames: Sequence[Image]) -> Sequence[Image]:
+    """Black bars would make all shots look alike."""
+    rows, columns = np.nonzero(np.max(frames, axis=(0, 3)) > BAR_LEVEL)
+    if not len(rows):
+        return frames
+    inside = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    return (
+        frames
+        if frames[0][inside].size == frames[0].size
+        else [miniature(f[inside]) for f in frames]
+    )
 
 
 def _close_groups(mixtures: Floats) -> Labels:

@@ -134,7 +134,8 @@ def _threshold_boundaries(strength: Floats, thresholds: Floats) -> tuple[Integer
     """The distinct maps `strength >= t`."""
     pixels = np.flatnonzero(strength >= thresholds[0])
     passed = np.searchsorted(thresholds, strength.flat[pixels], side="right")
-    level = np.cumsum(np.bincount(passed, minlength=len(thresholds)) > 0)[: len(thresholds)]
+    differs = np.bincount(passed, minlength=len(thresholds))[: len(thresholds)] > 0
+    level = np.cumsum(differs, dtype=np.int64)
     n_levels = level[passed - 1] + 1
     lowest_bits = np.array([2**n - 1 for n in range(MAPS_PER_WORD)] + [-1])
 

@@ -47,14 +47,24 @@ class BoundaryMatcher:
         self._vertex_at[cells] = np.arange(len(cells))
         vertices = vertex_table(cells, words, cells % self._n_cells)
         bitmaps = np.zeros((3, 2 * self._n_cells // SPAN + 2), np.int64)
-        runs = (self._starts, (1 << self._lengths) - 1)
+        runs: tuple[Integers, Integers] = (self._starts, (1 << self._lengths) - 1)
         found = np.zeros(len(chosen), np.int64)
-        work = (np.empty((5, len(cells) + 1), np.int64), self._n_levels, found)
+        scratch, n_levels = np.empty((5, len(cells) + 1), np.int64), self._n_levels
         if closest:
             weights, order = self._weights(len(true_cells)), _entry_order(words, len(chosen))
-            match_closest(vertices, self._vertex_at, bitmaps[0], *runs, weights, order, *work)
+            match_closest(
+                vertices,
+                self._vertex_at,
+                bitmaps[0],
+                *runs,
+                weights,
+                order,
+                scratch,
+                n_levels,
+                found,
+            )
         else:
-            match_most(vertices, self._vertex_at, bitmaps, *runs, *work)
+            match_most(vertices, self._vertex_at, bitmaps, *runs, scratch, n_levels, found)
         matched = np.zeros_like(self._words)
         matched[chosen] = found
         return matched

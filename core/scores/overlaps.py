@@ -23,7 +23,8 @@ def number_labels(labels: NDArray[Any]) -> Integers:
         if low >= 0 and high < 16 * labels.size:  # a table is quicker than a sort
             used = np.zeros(high + 1, np.bool_)
             used[labels] = True
-            return (np.cumsum(used, dtype=np.int64) - 1)[labels]
+            numbers: Integers = (np.cumsum(used, dtype=np.int64) - 1)[labels]
+            return numbers
     return np.unique(labels, return_inverse=True)[1]
 
 
