@@ -1,12 +1,16 @@
-"""Pixel truth from files: Berkeley's .mat, and label images."""
+"""Pixel truth from files: Berkeley's .mat, and label maps."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from seglab.core.errors import InputError
-from seglab.core.types import Annotation, Labels
-from seglab.datasets.images import read_label_image, reading
+from seglab.core.types import Annotation, Labels, Mask
+from seglab.datasets.images import reading
+from seglab.datasets.maps import is_mat, mat_variables, read_label_map, whole_numbers
+
+_GREY_CODE = 0x010101
 
 
 def read_annotations(path: Path, ignore: int | None = None) -> list[Annotation]:
@@ -14,39 +18,28 @@ def read_annotations(path: Path, ignore: int | None = None) -> list[Annotation]:
 
     Pixels that equal `ignore` are marked as ignored.
     """
-    if path.suffix.lower() == ".mat":
-        return read_ground_truth(path, ignore)
-    if path.suffix.lower() != ".npy":
-        return [_annotation(read_label_image(path), ignore)]
+    if not is_mat(path):
+        labels = read_label_map(path)
+        return [Annotation(labels, ignored=_ignored(labels, ignore))]
     with reading(path):
-        values = np.load(path)
-        if values.ndim != 2 or values.dtype.kind not in "biu":
-            raise InputError(f"labels are (H, W) integers, not {values.shape} of {values.dtype}")
-    return [_annotation(values.astype(np.int64), ignore)]
-
-
-def read_ground_truth(path: Path, ignore: int | None = None) -> list[Annotation]:
-    """Berkeley's `groundTruth` cell: each person's `Segmentation` and `Boundaries`."""
-    from scipy.io import loadmat
-
-    with reading(path):
-        cell = loadmat(path, variable_names=["groundTruth"]).get("groundTruth")
+        cell = mat_variables(path, "groundTruth").get("groundTruth")
         if cell is None or cell.size == 0:
             raise InputError("it holds no variable `groundTruth`")
-        annotations = []
-        for entry in cell.ravel():
-            person = entry.ravel()[0] if isinstance(entry, np.ndarray) else entry
-            labels = np.ascontiguousarray(person["Segmentation"], dtype=np.int32)
-            boundaries = None
-            if "Boundaries" in person.dtype.names:
-                boundaries = np.ascontiguousarray(person["Boundaries"] != 0)
-            plain = _annotation(labels, ignore)
-            annotations.append(Annotation(plain.labels, boundaries, plain.ignored))
-        return annotations
+        return [_berkeley_annotation(np.ravel(entry)[0], ignore) for entry in cell.ravel()]
 
 
-def _annotation(values: Labels, ignore: int | None) -> Annotation:
-    ignored = None if ignore is None else values == ignore
-    if values.min() < 0 or values.max() > 65535:  # scores index tables by label
-        values = np.unique(values, return_inverse=True)[1].reshape(values.shape)
-    return Annotation(values, ignored=ignored if ignored is not None and ignored.any() else None)
+def _berkeley_annotation(person: Any, ignore: int | None) -> Annotation:
+    labels, boundaries = whole_numbers(person["Segmentation"]), None
+    if "Boundaries" in person.dtype.names:
+        boundaries = np.ascontiguousarray(person["Boundaries"] != 0)
+    return Annotation(labels, boundaries, _ignored(labels, ignore))
+
+
+def _ignored(labels: Labels, ignore: int | None) -> Mask | None:
+    if ignore is None:
+        return None
+    # Among colour masks, one that happens to be all grey reads as bytes, not as 0xRRGGBB.
+    if labels.dtype == np.uint8 and ignore % _GREY_CODE == 0:
+        ignore //= _GREY_CODE
+    ignored: Mask = labels == ignore
+    return ignored if ignored.any() else None

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,19 +73,31 @@ def name_images(depths: dict[Path, int]) -> list[ImageFile]:
     return sorted(images, key=lambda image: image.name)
 
 
-def list_files(folder: Path, suffixes: Collection[str] = SUFFIXES) -> list[Path]:
+def list_files(
+    folder: Path, suffixes: Collection[str] = SUFFIXES, without: Path | None = None
+) -> list[Path]:
     """The files below a folder that have one of the (lower-case) suffixes, sorted.
 
-    Hidden files, system clutter and seglab's own output are passed over. A subfolder that cannot
-    be listed is returned as if it were a file, so that it is reported as unreadable.
+    Hidden files, system clutter, seglab's own output and the path `without`, if it lies inside, are
+    passed over. A subfolder that cannot be listed is returned as if it were a file, so that it is
+    reported as unreadable.
     """
-    return sorted(_walk(folder, suffixes, frozenset(), ()), key=str)
+    files = sorted(_walk(folder, suffixes, frozenset(), ()), key=str)
+    if without and folder.resolve() in without.resolve().parents:
+        inside = folder / without.resolve().relative_to(folder.resolve())
+        return [file for file in files if not file.is_relative_to(inside)]
+    return files
 
 
 def name_some(names: Sequence[object], shown: int = 10) -> str:
     """A list of names that fits an error message."""
     rest = f" and {len(names) - shown} more" if len(names) > shown else ""
     return ", ".join(map(str, names[:shown])) + rest
+
+
+def name_problems(problems: Mapping[str, Sequence[object]]) -> str:
+    """A sentence for each kind of problem that has cases: empty if none has."""
+    return " ".join(f"{kind}: {name_some(cases)}." for kind, cases in problems.items() if cases)
 
 
 def _walk(

@@ -2,15 +2,17 @@
 
 import logging
 import os
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
 
 from seglab.core.errors import InputError
 from seglab.core.settings import SettingError
 from seglab.datasets.dataset import Dataset
-from seglab.datasets.files import ImageFile, list_files, name_images, name_some
-from seglab.datasets.images import SUFFIXES
+from seglab.datasets.files import ImageFile, list_files, name_images, name_problems, name_some
+from seglab.datasets.pairing import maps_by_name, share_out
 
 _log = logging.getLogger(__name__)
 
@@ -18,12 +20,12 @@ _log = logging.getLogger(__name__)
 class Folder(Dataset):
     """The images below a folder. Without a table of labels, its subfolders are the classes."""
 
-    path: str
+    path: Annotated[str, Meta(min_length=1)]
     """The folder of images."""
     labels: str | None = None
     """A CSV table with the columns `image` and `label`."""
     masks: str | None = None
-    """A folder of label images, each named like its image, or several in a folder of that name."""
+    """A folder of label images, laid out as the truth of `seglab score`."""
     ignore: int | None = None
     """The value in the masks that no score counts."""
 
@@ -32,10 +34,7 @@ class Folder(Dataset):
             raise SettingError("dataset.ignore", "it applies to masks, so give dataset.masks too")
         folder = _existing_folder("dataset.path", self.path)
         masks = None if self.masks is None else _existing_folder("dataset.masks", self.masks)
-        paths = list_files(folder)
-        if masks and masks.resolve().is_relative_to(folder.resolve()):
-            inside = folder / masks.resolve().relative_to(folder.resolve())
-            paths = [path for path in paths if not path.is_relative_to(inside)]
+        paths = list_files(folder, without=masks)
         if not paths:
             raise InputError(f"There are no images in {folder}.")
         images = name_images({path: len(path.parts) - len(folder.parts) for path in paths})
@@ -87,19 +86,11 @@ def _existing_folder(key: str, given: str) -> Path:
 def _pair_masks(images: list[ImageFile], folder: Path, masks: Path) -> dict[Path, list[Path]]:
     owners = {image.path.relative_to(folder).as_posix(): image.path for image in images}
     owners |= {image.name: image.path for image in images}
-    truth: dict[Path, list[Path]] = defaultdict(list)
-    strays = []
-    for mask in list_files(masks, SUFFIXES | {".mat", ".npy"}):
-        below = mask.relative_to(masks)
-        forms = (below.with_suffix(""), below, below.parent)
-        if owner := next(filter(None, (owners.get(form.as_posix()) for form in forms)), None):
-            truth[owner].append(mask)
-        else:
-            strays.append(str(below))
+    truth, strays = share_out(maps_by_name(masks, without=folder), owners)
     problems = {
         "Images without a mask": [image.name for image in images if image.path not in truth],
-        "Masks without an image": strays,
+        "Masks without an image": [stray.relative_to(masks) for stray in strays],
     }
-    if details := [f"{kind}: {name_some(names)}." for kind, names in problems.items() if names]:
-        raise InputError(f"{masks} does not fit the images in {folder}. {' '.join(details)}")
+    if details := name_problems(problems):
+        raise InputError(f"{masks} does not fit the images in {folder}. {details}")
     return truth

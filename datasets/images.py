@@ -7,9 +7,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import PIL.Image
+from numpy.typing import NDArray
 from PIL.ExifTags import Base as ExifTag
 from PIL.Image import Image as Picture
 from PIL.Image import Transpose
@@ -72,14 +74,16 @@ def read_image(path: Path, min_side: int | None = None) -> Image:
         return check_image(pixels.astype(np.uint16) if picture.mode == "I" else pixels)
 
 
-def read_label_image(path: Path) -> Labels:
-    """The stored whole numbers, (H, W): grey values or palette indices.
+def read_stored_values(path: Path) -> NDArray[Any]:
+    """The numbers as stored, (H, W): grey values, palette indices or floats.
 
     A colour reads as 0xRRGGBB, unless the whole image is grey.
     """
     with _opened(path) as opened:
         if opened.format in ("JPEG", "MPO"):
             raise InputError("JPEG does not keep labels exactly; save them as PNG or TIFF")
+        if getattr(opened, "n_frames", 1) > 1:
+            raise InputError("it has several pages or frames; save each map in a file of its own")
         layout = str(opened.tile[0].args) if opened.tile else ""
         if len(opened.getbands()) > 1 and ";16" in layout:
             raise InputError("labels of 16 bits must be stored in one channel")
@@ -87,10 +91,6 @@ def read_label_image(path: Path) -> Labels:
         values = np.array(_upright(opened, opened))
         if values.ndim == 3:
             return _colour_codes(values)
-        if values.dtype.kind == "f":
-            if not (np.abs(values) < 2**31).all() or (values != np.rint(values)).any():
-                raise InputError("it holds fractions, and labels are whole numbers")
-            return values.astype(np.int32)
         if values.dtype == np.bool_:
             return values.astype(np.uint8)
         for packed, stretch in (("L;2", 85), ("L;4", 17)):  # Pillow stretches these to 0–255
@@ -103,6 +103,12 @@ def pixel_count(path: Path) -> int:
     """From the file's header alone."""
     with _opened(path) as opened:
         return opened.width * opened.height
+
+
+def holds_floats(path: Path) -> bool:
+    """From the file's header alone."""
+    with _opened(path) as opened:
+        return opened.mode == "F"
 
 
 @contextmanager

@@ -10,14 +10,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import from_path
 
 from seglab.core.errors import InputError
-from seglab.datasets.files import name_some
+from seglab.datasets.files import name_problems
 
 # Where a table has several of these columns, the earliest one here is taken.
-_IMAGE_HEADINGS = ("image", "path", "filepath", "imagepath", "file", "filename", "imagename")
-_LABEL_HEADINGS = ("label", "class", "category", "cluster")
+_IMAGE_HEADINGS = (
+    *("image", "path", "filepath", "imagepath", "file", "filename", "imagename"),
+    *("imagefile", "imageid", "img", "photo"),
+)
+_LABEL_HEADINGS = ("label", "class", "classname", "category", "cluster")
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,8 @@ def read_labels(table: Path, folder: Path, images: Sequence[Path]) -> dict[Path,
             problems["Rows without a label"].append(row)
         elif labels.setdefault(matches[0], row.label) != row.label:
             problems["Rows that give an image a second label"].append(row)
-    if unlisted := [path.relative_to(folder) for path in images if path not in mentioned]:
-        problems["Images without a row"].extend(unlisted)
-    if problems:
-        details = " ".join(f"{kind}: {name_some(cases)}." for kind, cases in problems.items())
+    unlisted = [path.relative_to(folder) for path in images if path not in mentioned]
+    if details := name_problems({**problems, "Images without a row": unlisted}):
         raise InputError(f"{table} does not fit the images in {folder}. {details}")
     return labels
 
@@ -85,7 +86,8 @@ def _plain(path: str) -> str:
 
 def _read_rows(table: Path) -> list[_Row]:
     """The rows below the header. The separator is the one under which a header appears."""
-    text = _text(table)
+    # File names look like no language, so a reading is never dropped for looking odd.
+    text = str(from_path(table, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
     for separator in ",;\t|":
         lines = io.StringIO(text, newline="")
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -97,16 +99,6 @@ def _read_rows(table: Path) -> list[_Row]:
         except csv.Error as error:
             raise InputError(f"Cannot read {table}, line {reader.line_num}: {error}") from error
     raise InputError(f"{table} must be a CSV file with a header row that has `image` and `label`.")
-
-
-def _text(table: Path) -> str:
-    # File names look like no language, so a reading is never dropped for looking odd.
-    readings = from_bytes(
-        table.read_bytes(), threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    )
-    return str(
-        min(readings, key=lambda text: "utf_8" not in text.could_be_from_charset, default="")
-    )
 
 
 def _columns(cells: list[str]) -> tuple[int, int] | None:

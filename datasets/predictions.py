@@ -4,17 +4,16 @@ import logging
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-import PIL.Image
-from numpy.typing import NDArray
 
 from seglab.core.errors import InputError
 from seglab.core.scores.levels import EdgeMap, Partitions, Prediction, Ucm2
-from seglab.core.types import Floats, Labels
-from seglab.datasets.images import UnreadableFileError, read_image, read_label_image, reading
+from seglab.core.types import Floats
+from seglab.datasets.images import UnreadableFileError, holds_floats, read_image, reading
 from seglab.datasets.manifest import read_manifest
+from seglab.datasets.maps import is_mat, mat_variables, read_label_map, read_map, whole_numbers
 
 Kind = Literal["labels", "edges", "ucm2"]
 
@@ -24,18 +23,18 @@ _log = logging.getLogger(__name__)
 
 def read_prediction(path: Path, kind: Kind | None) -> Prediction:
     """A .mat file says what it holds. For an image or a .npy file, `kind` does."""
-    if path.suffix.lower() == ".mat":
+    if is_mat(path):
         return _read_mat(path, kind)
-    values = _stored_values(path) if kind == "labels" else _strengths(path)
+    if kind == "labels":
+        return Partitions([read_label_map(path)])
+    values = _strengths(path)
     with reading(path):
-        if kind == "labels":
-            return Partitions([_whole_numbers(values)])
         return Ucm2(values) if kind == "ucm2" else EdgeMap(values)
 
 
 def evident_kind(paths: Sequence[Path]) -> Kind | None:
     """What a set of files holds, if they leave no doubt. `None` if they are all .mat files."""
-    paths = [path for path in paths if path.suffix.lower() != ".mat"]
+    paths = [path for path in paths if not is_mat(path)]
     if not paths:
         return None
     if all(map(_is_own_label_map, paths)):
@@ -69,9 +68,7 @@ def _is_own_label_map(path: Path) -> bool:
 def _sign(path: Path) -> Literal["labels", "edges", "blank", "unclear"]:
     if path.suffix.lower() in (".jpg", ".jpeg"):
         return "unclear"
-    values = _stored_values(path)
-    if values.ndim != 2 or values.size == 0 or values.dtype.kind not in "biuf":
-        raise UnreadableFileError(path, f"it holds {values.shape} of {values.dtype}, not one map")
+    values = read_map(path)
     if values.dtype.kind == "f" and (values != np.rint(values)).any():
         return "edges"
     distinct, counts = np.unique(values, return_counts=True)
@@ -90,30 +87,24 @@ def _sign(path: Path) -> Literal["labels", "edges", "blank", "unclear"]:
 
 
 def _read_mat(path: Path, kind: Kind | None) -> Prediction:
-    from scipy.io import loadmat
-
     with reading(path):
-        variables = loadmat(path, variable_names=["ucm2", "segs"])
+        variables = mat_variables(path, "ucm2", "segs")
         if "ucm2" in variables and kind != "labels":
             ucm2 = Ucm2(variables["ucm2"])
             return EdgeMap(ucm2.strength[2::2, 2::2]) if kind == "edges" else ucm2
         if "segs" in variables and kind in (None, "labels"):
             cell = variables["segs"]
             maps = cell.ravel(order="F") if cell.dtype == object else [cell]
-            return Partitions([_whole_numbers(labels) for labels in maps])
+            return Partitions([whole_numbers(labels) for labels in maps])
         wanted = {None: "`ucm2` or `segs`", "labels": "`segs`"}.get(kind, "`ucm2`")
         raise InputError(f"it holds no variable {wanted}")
 
 
-def _stored_values(path: Path) -> NDArray[Any]:
-    array = _read_array(path)
-    return read_label_image(path) if array is None else array
-
-
 def _strengths(path: Path) -> Floats:
     """Unsigned bytes and words are scaled to 0–1, unless they are a mask of 0 and 1."""
-    values = _read_array(path)
-    if values is None:
+    if path.suffix.lower() == ".npy" or holds_floats(path):  # a picture would round them
+        values = read_map(path)
+    else:
         image = read_image(path)
         if (image != image[..., :1]).any():
             raise UnreadableFileError(path, "it is in colour, and an edge map is grey")
@@ -121,22 +112,3 @@ def _strengths(path: Path) -> Floats:
     if values.dtype.kind == "u" and values.dtype.itemsize <= 2 and (values > 1).any():
         values = values / np.iinfo(values.dtype).max
     return values
-
-
-def _read_array(path: Path) -> NDArray[Any] | None:
-    """The values of a .npy file or a float TIFF. `None` for any other image."""
-    with reading(path):
-        if path.suffix.lower() == ".npy":
-            return np.asarray(np.load(path))
-        if path.suffix.lower() in (".tif", ".tiff"):
-            with PIL.Image.open(path) as opened:
-                return np.array(opened) if opened.mode == "F" else None
-    return None
-
-
-def _whole_numbers(values: NDArray[Any]) -> Labels:
-    if values.dtype.kind != "f":
-        return np.ascontiguousarray(values)
-    if not (np.isfinite(values) & (values == np.rint(values))).all():
-        raise InputError("it holds fractions or NaN, and labels are whole numbers")
-    return np.ascontiguousarray(values, np.int64)

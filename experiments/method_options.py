@@ -1,4 +1,4 @@
-"""The options by which `segment` and `cluster` choose a method."""
+"""Options that several commands share: the method and its settings, the seed and the workers."""
 
 from argparse import ArgumentParser, Namespace
 from importlib.resources import files
@@ -29,6 +29,10 @@ def add_method_options(parser: ArgumentParser, default_name: str) -> None:
 
 def add_run_options(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=_from(0), default=0, metavar="N", help="default: 0")
+    add_workers_option(parser)
+
+
+def add_workers_option(parser: ArgumentParser) -> None:
     parser.add_argument("--workers", type=_from(1), metavar="N", help="default: one per core")
 
 

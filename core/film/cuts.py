@@ -21,11 +21,13 @@ _LONGEST_FLASH = 2  # frames
 _BLANK_CONTRAST = 6.0  # levels
 _BLANK_MARGIN = 24.0  # levels from black or white
 _FADE_FRAMES = 30
+_MOST_PEAKING = 1.7  # how far a fade may raise a picture's extremes, relative to its contrast
 
 _HALF_LENGTHS = (1, 2, 4, 6, 9, 13, 18, 25)
 _CLOSE_BLEND, _ROUGH_BLEND = 0.2, 0.35  # residuals, over the distance between the ends
 _SOFTER = 0.85
 _LEAST_DISSOLVE = 0.3
+_MOST_DETOUR = 3.0  # the steps of a dissolve, over the difference between its ends
 
 
 def find_cuts(reel: Reel, opens_film: bool) -> list[int]:
@@ -99,11 +101,21 @@ def _ramp_end(reel: Reel, frame: int, direction: int) -> int:
 
 
 def _is_fade(reel: Reel, run: range, is_abrupt: Mask) -> bool:
-    """Whether a blank run is reached or left by degrees, unlike a flash."""
+    """Whether a blank run is reached or left by degrees, unlike a flash, and not by a pan."""
+    if not (_dims_evenly(reel, run.start, -1) or _dims_evenly(reel, run.stop - 1, 1)):
+        return False
     if len(run) > _LONGEST_FLASH:
         return not (is_abrupt[run.start] and is_abrupt[run.stop])
     sides = reel.contrast[: run.start][::-1][:4], reel.contrast[run.stop :][:4]
     return any(side[0] < 0.7 * side.max() for side in sides if len(side))
+
+
+def _dims_evenly(reel: Reel, blank: int, direction: int) -> bool:
+    """A fade dims the whole picture. A pan into the dark leaves a sliver at full strength."""
+    frames = [max(blank + direction, 0), _ramp_end(reel, blank, direction)]
+    extremes = np.abs(reel.lightness[frames] - reel.lightness[blank].mean()).max(axis=(1, 2))
+    near, far = extremes / (reel.contrast[frames] + 1)
+    return bool(near <= _MOST_PEAKING * far)
 
 
 def _dissolves(reel: Reel, cuts: list[int], fading: Mask) -> list[int]:
@@ -114,10 +126,18 @@ def _dissolves(reel: Reel, cuts: list[int], fading: Mask) -> list[int]:
         taken[cut - 1 : cut + 1] = True
     for _, middle, half in sorted(_blends(reel.lightness)):
         first, last = middle - half, middle + half
-        if not taken[first : last + 1].any() and reel.change(first, last) >= _LEAST_DISSOLVE:
+        if not taken[first : last + 1].any() and _leads_elsewhere(reel, first, last):
             found.append(middle)
             taken[max(first - half, 0) : last + half + 1] = True
     return found
+
+
+def _leads_elsewhere(reel: Reel, first: int, last: int) -> bool:
+    """Whether a span goes straight to another picture. A pan can get there too, as one thing
+    leaves the frame and another enters, but its steps add up to far more."""
+    direct = np.abs(reel.lightness[last] - reel.lightness[first]).mean()
+    is_straight = reel.steps[first + 1 : last + 1].sum() <= _MOST_DETOUR * direct
+    return bool(is_straight) and reel.change(first, last) >= _LEAST_DISSOLVE
 
 
 def _blends(lightness: Floats) -> Iterator[tuple[float, int, int]]:

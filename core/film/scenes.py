@@ -13,7 +13,6 @@ from seglab.core.randomness import random_stream
 from seglab.core.types import Floats, Image, Labels
 
 _N_SEGMENTS = 48
-_SAME_SCENE = 0.6  # the Hellinger distance between mixtures
 _MAX_SWEEPS = 10
 
 
@@ -40,11 +39,7 @@ def _without_bars(frames: Sequence[Image]) -> Sequence[Image]:
     if not len(rows):
         return frames
     inside = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-    return (
-        frames
-        if frames[0][inside].size == frames[0].size
-        else [miniature(f[inside]) for f in frames]
-    )
+    return [miniature(frame[inside]) for frame in frames]
 
 
 def _close_groups(mixtures: Floats) -> Labels:
@@ -52,9 +47,11 @@ def _close_groups(mixtures: Floats) -> Labels:
     roots = np.sqrt(mixtures)
     sums, sizes = np.zeros_like(roots), np.zeros(len(roots))
     labels, count = np.zeros(len(roots), np.int64), 0
+    # The more shots share the segments, the more two unrelated ones overlap by chance.
+    least_overlap = np.clip(0.19 * np.log(len(roots)), 0.3, 0.8)
     for shot, root in enumerate(roots):
-        # Hellinger² is 1 less this product. The last entry opens a new group.
-        overlaps = np.append(sums[:count] @ root / sizes[:count], 1 - _SAME_SCENE**2)
+        # Bhattacharyya coefficients. The last entry opens a new group.
+        overlaps = np.append(sums[:count] @ root / sizes[:count], least_overlap)
         group = labels[shot] = int(overlaps.argmax())
         sums[group] += root
         sizes[group] += 1

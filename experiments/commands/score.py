@@ -14,12 +14,16 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import get_args
 
-from seglab.core.errors import InputError
+from tabulate import tabulate
 
-if TYPE_CHECKING:
-    from seglab.experiments.scoring import ScoredFiles
+from seglab.core.parallel import set_thread_limit
+from seglab.core.scores.segmentation import N_THRESHOLDS
+from seglab.datasets.output import output_folder
+from seglab.datasets.predictions import Kind
+from seglab.experiments.method_options import add_workers_option
+from seglab.experiments.scoring import ScoredFiles, score_files
 
 _ROWS = {
     "boundary_f": "Boundary F",
@@ -43,10 +47,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("truth", type=Path, metavar="TRUTH", help="a folder, or one file")
     add(
         "--kind",
-        choices=("labels", "edges", "ucm2"),
+        choices=get_args(Kind),
         help="what the predicted images or .npy files hold; needed unless that is evident",
     )
-    add("--thresholds", type=int, metavar="N", help="for hierarchies and edge maps; default: 99")
+    add(
+        "--thresholds",
+        type=int,
+        default=N_THRESHOLDS,
+        metavar="N",
+        help="for hierarchies and edge maps; default: %(default)s",
+    )
     add("--ignore", type=int, metavar="VALUE", help="true pixels of this value count in no score")
     add("--json", action="store_true", help="print only the metrics, as JSON")
     add(
@@ -56,16 +66,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="write per-image scores, the precision–recall plot and Berkeley's eval_*.txt files",
     )
     add("--log", metavar="NAME", help="log the scores to MLflow, as a run of the method NAME")
-    add("--workers", type=int, metavar="N", help="default: one per core")
+    add_workers_option(parser)
 
 
 def main(arguments: Namespace) -> None:
-    if arguments.workers is not None and arguments.workers < 1:
-        raise InputError(f"--workers is a number from 1 up, not {arguments.workers}.")
+    set_thread_limit(arguments.workers)
     if arguments.out is None:
         scores = _score(arguments)
     else:
-        from seglab.datasets.output import output_folder
         from seglab.reports.score_files import FILE_NAMES, write_score_files
 
         with output_folder(arguments.out, "score", planned=FILE_NAMES) as folder:
@@ -77,18 +85,17 @@ def main(arguments: Namespace) -> None:
         _log_run(arguments, scores)
 
 
-def _score(arguments: Namespace) -> "ScoredFiles":
-    from seglab.core.parallel import limit_threads
-    from seglab.experiments.scoring import score_files
+def _score(arguments: Namespace) -> ScoredFiles:
+    return score_files(
+        arguments.predictions,
+        arguments.truth,
+        kind=arguments.kind,
+        n_thresholds=arguments.thresholds,
+        ignore=arguments.ignore,
+    )
 
-    options = {"kind": arguments.kind, "ignore": arguments.ignore}
-    if arguments.thresholds is not None:
-        options["n_thresholds"] = arguments.thresholds
-    with limit_threads(arguments.workers):
-        return score_files(arguments.predictions, arguments.truth, **options)
 
-
-def _log_run(arguments: Namespace, scores: "ScoredFiles") -> None:
+def _log_run(arguments: Namespace, scores: ScoredFiles) -> None:
     from seglab.experiments.outside import log_predictions
 
     with redirect_stdout(sys.stderr):  # standard output holds the scores alone
@@ -97,9 +104,7 @@ def _log_run(arguments: Namespace, scores: "ScoredFiles") -> None:
         )
 
 
-def _table(scores: "ScoredFiles") -> str:
-    from tabulate import tabulate
-
+def _table(scores: ScoredFiles) -> str:
     n_images, n_levels = len(scores.names), len(scores.per_level["threshold"])
     one_partition = "boundary_f" in scores.metrics
     columns = {"": "Score"} if one_partition else _LEVEL_COLUMNS

@@ -95,6 +95,18 @@ def test_masks_inside_the_folder_from_one_or_several_people(tmp_path):
     assert len(b.annotations()) == 2
 
 
+def test_masks_in_a_folder_for_each_person(tmp_path):
+    draw(tmp_path, "photos/a.jpg", "masks/ann/a.png", "masks/bob/a.png")
+    (sample,) = Folder(path=str(tmp_path / "photos"), masks=str(tmp_path / "masks")).samples()
+    assert len(sample.annotations()) == 2
+
+
+def test_masks_of_images_that_differ_only_in_their_suffix(tmp_path):
+    draw(tmp_path, "photos/a.jpg", "photos/a.png", "masks/a.jpg.png", "masks/a.png")
+    samples = Folder(path=str(tmp_path / "photos"), masks=str(tmp_path / "masks")).samples()
+    assert [sample.truth[0].name for sample in samples] == ["a.jpg.png", "a.png"]
+
+
 def test_a_name_with_stray_bytes_becomes_text(tmp_path):
     try:
         draw(tmp_path, os.fsdecode(b"caf\xe9.png"))
@@ -124,7 +136,11 @@ def test_the_digest_follows_the_content_and_not_the_clock(tmp_path, edited):
 
 @pytest.mark.parametrize(
     ("settings", "key"),
-    [({"path": "typo"}, "path"), ({"path": ".", "ignore": 0}, "ignore")],
+    [
+        ({"path": "typo"}, "path"),
+        ({"path": ".", "masks": "typo"}, "masks"),
+        ({"path": ".", "ignore": 0}, "ignore"),
+    ],
 )
 def test_a_bad_setting_names_its_key(settings, key):
     with pytest.raises(InputError, match=f"dataset.{key}: "):

@@ -7,7 +7,8 @@ import tifffile
 from PIL import Image, ImageOps
 
 from seglab.datasets.annotations import read_annotations
-from seglab.datasets.images import UnreadableFileError, read_image, read_label_image
+from seglab.datasets.images import UnreadableFileError, read_image
+from seglab.datasets.maps import read_label_map
 
 NOISE = np.random.default_rng(0).integers(0, 256, (24, 40, 3), dtype=np.uint8)
 RAMP = np.array(Image.fromarray(NOISE[:2, :3]).resize((60, 40), Image.Resampling.BILINEAR))
@@ -144,17 +145,17 @@ def test_a_float_image_of_unclear_range_is_refused(tmp_path):
     ],
 )
 def test_label_images_keep_their_values(tmp_path, suffix, values):
-    assert read_label_image(saved(tmp_path / f"a{suffix}", values)).tolist() == values.tolist()
+    assert read_label_map(saved(tmp_path / f"a{suffix}", values)).tolist() == values.tolist()
 
 
 def test_palette_colour_and_packed_labels(tmp_path):
     palette = Image.fromarray(np.uint8([[0, 1, 2]]))
     palette.putpalette([7, 7, 7] * 3)
-    assert read_label_image(saved(tmp_path / "p.png", palette)).tolist() == [[0, 1, 2]]
+    assert read_label_map(saved(tmp_path / "p.png", palette)).tolist() == [[0, 1, 2]]
     colours = saved(tmp_path / "c.png", np.uint8([[[1, 0, 0], [0, 1, 0], [0, 0, 1]]]))
-    assert read_label_image(colours).tolist() == [[65536, 256, 1]]
+    assert read_label_map(colours).tolist() == [[65536, 256, 1]]
     (tmp_path / "two_bits.png").write_bytes(png(4, 1, 2, 0, [bytes([0b00_01_10_11])]))
-    assert read_label_image(tmp_path / "two_bits.png").tolist() == [[0, 1, 2, 3]]
+    assert read_label_map(tmp_path / "two_bits.png").tolist() == [[0, 1, 2, 3]]
 
 
 def test_labels_that_cannot_be_exact_are_refused(tmp_path):
@@ -163,14 +164,14 @@ def test_labels_that_cannot_be_exact_are_refused(tmp_path):
     saved(tmp_path / "a.tif", np.float32([[0.5]]))
     for name, reason in [("rgb16.png", "one channel"), ("a.jpg", "JPEG"), ("a.tif", "fractions")]:
         with pytest.raises(UnreadableFileError, match=reason):
-            read_label_image(tmp_path / name)
+            read_label_map(tmp_path / name)
 
 
 def test_a_negative_value_can_be_ignored(tmp_path):
     np.save(tmp_path / "a.npy", [[-1, 0, 5]])
     (annotation,) = read_annotations(tmp_path / "a.npy", ignore=-1)
     assert annotation.ignored.tolist() == [[True, False, False]]
-    assert annotation.labels.tolist() == [[0, 1, 2]]
+    assert annotation.labels.tolist() == [[-1, 0, 5]]
 
 
 def test_real_files_of_many_kinds(real_data):

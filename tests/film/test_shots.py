@@ -109,6 +109,15 @@ def test_a_dissolve_is_one_cut(photos, length):
     assert starts(frames) == pytest.approx([0, 40], abs=length / 3 + 1)
 
 
+def test_a_pan_from_one_thing_to_another_is_no_dissolve(photos):
+    assert starts(film([Take(photos[3], 100, pan=0.08, view=0.25, seed=2)])) == [0]
+
+
+def test_a_pan_across_black_is_no_fade(photos):
+    wall = np.hstack([photos[1][100:172, :200], np.zeros((72, 150, 3)), photos[2][100:172, :200]])
+    assert starts(np.array([wall[:, left : left + 128] for left in range(0, 420, 6)])) == [0]
+
+
 def test_plain_colours():
     colours = np.repeat([[200, 30, 30], [30, 30, 200], [30, 160, 30]], 10, axis=0)
     assert starts(np.tile(colours[:, None, None], (1, 8, 8, 1))) == [0, 10, 20]

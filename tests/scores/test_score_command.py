@@ -71,6 +71,7 @@ def cell(*maps):
         ("a.TIF", STRIPES.astype(np.int32) * 70000),
         ("a.tiff", STRIPES.astype(np.float32)),
         ("a.npy", STRIPES.astype(int) - 1),
+        ("a.npy", STRIPES[None, :, :, None] * 1.0),
     ],
 )
 def test_evident_label_maps_are_read_with_a_notice(save, score, caplog, name, values):
@@ -154,12 +155,40 @@ def test_label_zero_counts_unless_it_is_ignored(save, score):
     assert score("--ignore", "0")["pixel_accuracy"] == 1
 
 
+@pytest.mark.parametrize("middle", [(9, 9, 9), (200, 0, 0)])
+def test_a_colour_is_ignored_also_in_a_mask_that_is_all_grey(save, score, middle):
+    save("found/a.png", np.maximum(STRIPES, 1))
+    save("truth/a.png", np.uint8([(255, 255, 255), middle, (0, 0, 0)])[STRIPES])
+    assert score("--ignore", str(0xFFFFFF))["pixel_accuracy"] == 1
+
+
+def test_truth_may_hold_any_whole_numbers(save, score):
+    save("found/a.png", STRIPES)
+    save("truth/a.npy", (STRIPES - 1.0) * 10**12)
+    assert score()["covering"] == 1
+
+
+def test_a_stack_of_maps_is_never_scored_in_part(save, refusal, tmp_path):
+    save("found/a.png", STRIPES)
+    (tmp_path / "truth").mkdir()
+    page = Image.fromarray(STRIPES)
+    page.save("truth/a.tif", save_all=True, append_images=[page])
+    assert "a.tif: it has several pages" in refusal()
+
+
+def test_matlabs_hdf5_format_is_refused_with_the_remedy(save, refusal, tmp_path):
+    save("truth/a.png", STRIPES)
+    (tmp_path / "found").mkdir()
+    (tmp_path / "found/a.mat").write_bytes(b"MATLAB 7.3".ljust(124) + b"\0\2IM" + bytes(512))
+    assert "save it with -v7" in refusal()
+
+
 def test_missing_and_extra_predictions_are_all_named(save, refusal):
     for name in ("found/a", "found/extra", "truth/a", "truth/lost", "truth/a/nested"):
         save(f"{name}.png", STRIPES)
     message = refusal()
-    assert "No prediction for truth/a/nested.png, truth/lost.png." in message
-    assert "No truth for found/extra.png." in message
+    assert "No prediction for: truth/a/nested.png, truth/lost.png." in message
+    assert "No truth for: found/extra.png." in message
 
 
 def test_wrongly_sized_and_damaged_files_are_all_named(save, refusal, tmp_path):
@@ -194,7 +223,6 @@ def test_absent_and_empty_folders_and_bad_numbers(refusal, tmp_path):
     assert "no file or folder found" in refusal()
     (tmp_path / "found").mkdir()
     assert "no .mat, .npy or image files in found" in refusal()
-    assert "--workers" in refusal("--workers", "0")
     assert "thresholds" in refusal("--thresholds", "0")
 
 
