@@ -21,7 +21,8 @@ from seglab.datasets.predictions import read_prediction
 BSDS = data_home() / "BSDS500"
 TRUTH = BSDS / "data" / "groundTruth" / "test"
 IMAGE = "100007"  # the first of the split
-PEER_STEP = 9  # pyEdgeEval starts afresh at each threshold, so a sample of them gives its time
+# pyEdgeEval starts afresh at each threshold, so a sample of the 99 gives its time.
+PEER_SAMPLE = [9, 29, 49, 69, 89]
 PHOTO, LARGE = (321, 481), (1024, 2048)
 
 
@@ -87,30 +88,29 @@ def beside_peer():
         ("gPb hierarchy", ucm2, ucm2.strength[2::2, 2::2]),
         ("Soft edges", soft, soft.strength),
     ]
-    sample = slice(PEER_STEP // 2, None, PEER_STEP)
     for name, prediction, strength in cases:
         ours = race({name: lambda p=prediction: score_image(p, annotations)})[name]
         start = time.perf_counter()
-        found = peer(even_thresholds(99)[sample], strength, [a.boundaries for a in annotations])
-        theirs = (time.perf_counter() - start) * PEER_STEP
+        found = peer(
+            even_thresholds(99)[PEER_SAMPLE], strength, [a.boundaries for a in annotations]
+        )
+        theirs = (time.perf_counter() - start) * 99 / len(PEER_SAMPLE)
         counts = score_image(prediction, annotations).counts
         yield {
             "Prediction": name,
             "seglab, s": ours,
-            f"pyEdgeEval, s (1 threshold in {PEER_STEP}, scaled)": theirs,
+            f"pyEdgeEval, s ({len(PEER_SAMPLE)} thresholds, scaled to 99)": theirs,
             "Times as fast": str(round(theirs / ours)),
             "Greatest gap in recall": np.max(
-                abs(counts["true_matched"][sample] - found[0]) / found[1]
+                abs(counts["true_matched"][PEER_SAMPLE] - found[0]) / found[1]
             ),
         }
 
 
 def whole_split(folder):
-    command = [*SEGLAB, "score", BSDS / "ucm2" / "test", TRUTH]
-    runs = {"One worker": ["--workers", 1], "All cores, with `--out`": ["--out", folder]}
-    for name, options in runs.items():
-        seconds, peak = measure_command([*command, *options])
-        yield {"seglab score": name, "Seconds": seconds, "Peak MB": round(peak)}
+    options = ["--workers", 1, "--out", folder]
+    seconds, peak = measure_command([*SEGLAB, "score", BSDS / "ucm2" / "test", TRUTH, *options])
+    yield {"seglab score": "One worker, with `--out`", "Seconds": seconds, "Peak MB": round(peak)}
 
 
 def official_gaps(folder):

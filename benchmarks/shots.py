@@ -1,6 +1,6 @@
 """`seglab shots` beside PySceneDetect, as whole commands, on films of 640×360.
 
-The long film lasts five minutes. For an hour: python benchmarks/shots.py 60
+The long film lasts three minutes. For an hour: python benchmarks/shots.py 60
 """
 
 import csv
@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import av
 import numpy as np
 from skimage import data
 from timing import SEGLAB, measure_command, print_table
@@ -41,6 +42,22 @@ def minute_of_takes():
     ]
 
 
+def repeat(source, target, times):
+    """Join copies of a film without encoding it again."""
+    with av.open(target, "w") as joined:
+        for index in range(times):
+            with av.open(source) as film:
+                old = film.streams.video[0]
+                if not index:
+                    stream = joined.add_stream_from_template(old)
+                for packet in film.demux():
+                    if packet.size:
+                        packet.pts += index * old.duration
+                        packet.dts += index * old.duration
+                        packet.stream = stream
+                        joined.mux(packet)
+
+
 def run_seglab(film, folder):
     cost = measure_command([*SEGLAB, "shots", film, "--out", folder / "out"])
     with (folder / "out" / "shots.csv").open() as file:
@@ -70,15 +87,13 @@ def compare(film, minutes, starts, folder):
         }
 
 
-def main(long_minutes=5):
+def main(long_minutes=3):
     takes = minute_of_takes()
     with TemporaryDirectory() as name:
         folder = Path(name)
-        short, long = folder / "short.ts", folder / "long.ts"
-        frames = (frame for take in takes for frame in take.frames((640, 360)))
-        write_film(short, frames, codec="mpeg2video")
-        with long.open("wb") as file:  # transport streams can be joined as they are
-            file.writelines([short.read_bytes()] * long_minutes)
+        short, long = folder / "short.mp4", folder / "long.mp4"
+        write_film(short, (frame for take in takes for frame in take.frames((640, 360))))
+        repeat(short, long, long_minutes)
         run_seglab(short, folder)  # compiles
         rows = [
             row

@@ -89,10 +89,10 @@ def list_files(
     return files
 
 
-def name_some(names: Sequence[object], shown: int = 10) -> str:
+def name_some(names: Sequence[object], shown: int = 10, separator: str = ", ") -> str:
     """A list of names that fits an error message."""
     rest = f" and {len(names) - shown} more" if len(names) > shown else ""
-    return ", ".join(map(str, names[:shown])) + rest
+    return separator.join(map(str, names[:shown])) + rest
 
 
 def name_problems(problems: Mapping[str, Sequence[object]]) -> str:

@@ -125,9 +125,14 @@ def reading(path: Path) -> Iterator[None]:
         reason = f"it has more than the limit of {MAX_PIXELS:,} pixels"
         raise UnreadableFileError(path, reason) from error
     except PIL.UnidentifiedImageError as error:
-        raise UnreadableFileError(path, "it is not an image in a known format") from error
+        raise UnreadableFileError(
+            path, "it is not an image in a known format, or is cut short"
+        ) from error
+    except InputError as error:
+        raise UnreadableFileError(path, str(error)) from error
     except Exception as error:  # decoders raise a dozen unrelated types
-        reason = getattr(error, "strerror", None) or " ".join(str(error).split()) or repr(error)
+        detail = " ".join(str(error).split()) or repr(error)
+        reason = getattr(error, "strerror", None) or f"it is damaged or unsupported: {detail}"
         raise UnreadableFileError(path, reason) from error
 
 
@@ -145,7 +150,24 @@ def _identified(path: Path) -> OpenedPicture:
         from pillow_heif import register_heif_opener  # slow to import, and seldom needed
 
         register_heif_opener()
-        return PIL.Image.open(path, formats=["HEIF"])
+        opened = PIL.Image.open(path, formats=["HEIF"])
+    if _boxes_overrun(path):  # libheif would fill in the lost tiles without a word
+        opened.close()
+        raise InputError("image file is truncated")
+    return opened
+
+
+def _boxes_overrun(path: Path) -> bool:
+    """Whether a HEIF file ends within its pixels. It is a row of boxes that state their sizes."""
+    start, length = 0, path.stat().st_size
+    with path.open("rb") as file:
+        while len(header := file.read(16)) == 16:
+            size, kind, long_size = struct.unpack(">I4sQ", header)
+            size = long_size if size == 1 else size
+            if size < 8 or start + size > length:
+                return size >= 8 and kind == b"mdat"
+            start = file.seek(start + size)
+    return False
 
 
 def _upright(picture: Picture, opened: OpenedPicture) -> Picture:

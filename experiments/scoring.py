@@ -1,10 +1,11 @@
 """Scoring predictions that lie in files: what `seglab score` does, from Python."""
 
 import logging
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from seglab.core.errors import InputError
 from seglab.core.parallel import thread_map
@@ -57,8 +58,8 @@ def score_files(
     kind = kind or evident_kind([pair.prediction for pair in pairs])
     score = partial(_score_pair, kind=kind, n_thresholds=n_thresholds, ignore=ignore)
     results = list(progress(mapper(score, pairs), "Scoring", len(pairs)))
-    if faults := [result for result in results if isinstance(result, str)]:
-        raise InputError(f"The set was not scored. {name_some(faults)}.")
+    if faults := [result for result in results if isinstance(result, _Fault)]:
+        raise InputError(f"The set was not scored. {_describe(faults)}")
     images = [result for result in results if isinstance(result, ImageScores)]
     odd = [
         pair.prediction
@@ -77,15 +78,28 @@ def score_files(
     return ScoredFiles(**vars(pool_scores(images)), names=names, images=images)
 
 
+class _Fault(NamedTuple):
+    files: str
+    reason: str
+
+
 def _score_pair(
     pair: Pair, kind: Kind | None, n_thresholds: int, ignore: int | None
-) -> ImageScores | str:
-    """The scores, or what is wrong with the files."""
+) -> ImageScores | _Fault:
     try:
         prediction = read_prediction(pair.prediction, kind)
         annotations = [each for path in pair.truth for each in read_annotations(path, ignore)]
         return score_image(prediction, annotations, n_thresholds)
     except UnreadableFileError as error:
-        return str(error).rstrip(".")
+        return _Fault(str(error.path), error.reason)
     except InputError as error:
-        return f"{pair.prediction} against {name_some(pair.truth)}: {error}".rstrip(".")
+        return _Fault(f"{pair.prediction} against {name_some(pair.truth)}", str(error))
+
+
+def _describe(faults: list[_Fault]) -> str:
+    """Each reason once, after the files that it applies to."""
+    files_with = defaultdict(list)
+    for files, reason in faults:
+        files_with[reason.rstrip(".")].append(files)
+    sentences = [f"{name_some(files)}: {reason}" for reason, files in files_with.items()]
+    return name_some(sentences, separator=". ") + "."

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from PIL.Image import Resampling
 
@@ -49,6 +50,7 @@ def write_segment_page(
         folder / "index.html",
         "segment.html.jinja",
         images=images,
+        aspect=min(max(median(image.width / image.height for image in images), 3 / 4), 2),
         left_out=left_out,
         recipe=recipe,
         has_hierarchies=has_hierarchies,

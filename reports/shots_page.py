@@ -45,7 +45,7 @@ def write_shots_page(
         n_scenes=len(scenes),
         recurring={scene: members for scene, members in scenes.items() if len(members) > 1},
         length=length,
-        ticks=[index * step for index in range(int(0.94 * length / step) + 1)],
+        ticks=[index * step for index in range(int(0.88 * length / step) + 1)],
         shape=shape,
         fault=fault,
         clock=_clock,

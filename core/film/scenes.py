@@ -35,10 +35,11 @@ def find_scenes(samples: Sequence[Sequence[Image]], seed: int = 0) -> Labels:
 
 def _without_bars(frames: Sequence[Image]) -> Sequence[Image]:
     """Black bars would make all shots look alike."""
-    rows, columns = np.nonzero(np.max(frames, axis=(0, 3)) > BAR_LEVEL)
-    if not len(rows):
+    lit = np.max(frames, axis=(0, 3)) > BAR_LEVEL
+    rows, columns = (np.flatnonzero(lit.any(axis=axis)) for axis in (1, 0))
+    if not lit.any() or (len(rows), len(columns)) == lit.shape:
         return frames
-    inside = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    inside = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     return [miniature(frame[inside]) for frame in frames]
 
 

@@ -116,6 +116,15 @@ def test_a_truncated_file_is_named(tmp_path, suffix, min_side):
         read_image(path, min_side)
 
 
+@pytest.mark.parametrize("min_side", [None, 200])
+def test_a_phones_heic_that_lost_some_tiles_is_named(real_data, tmp_path, min_side):
+    (tmp_path / "cut.heic").write_bytes(
+        (real_data / "formats/heic/arrow.heic").read_bytes()[:400_000]
+    )
+    with pytest.raises(UnreadableFileError, match="truncated"):
+        read_image(tmp_path / "cut.heic", min_side)
+
+
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
