@@ -12,7 +12,7 @@ from msgspec import Meta
 
 from seglab.core.joint.divergences import Divergence
 from seglab.core.joint.mixture import Mixture, converge, weighted_means
-from seglab.core.joint.splitting import Segment, TrialSplit, jensen_shannon
+from seglab.core.joint.splitting import ROUNDING, Segment, TrialSplit, jensen_shannon
 from seglab.core.joint.vocabulary import Table, Vocabulary, count_at_flattest_bend
 from seglab.core.settings import CountOrZero, Settings
 from seglab.core.types import Floats
@@ -155,7 +155,9 @@ class _Run:
 
     def _sharpened(self, mixture: Mixture) -> Mixture:
         distance = max(
-            self._nearest_distance(mixture), _LEAST_DISTORTION * self.curve["distortion"][0]
+            self._nearest_distance(mixture),
+            _LEAST_DISTORTION * self.curve["distortion"][0],
+            ROUNDING * abs(self.mean_potential),
         )
         return replace(mixture, beta=self.settings.sharpness / max(distance, 1e-12))
 

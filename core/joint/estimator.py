@@ -113,10 +113,10 @@ class JointSegmentation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
 
 def _sources(images: Iterable[Any]) -> list[ImageSource]:
-    if isinstance(images, np.ndarray) and images.dtype != object:
-        # A stack of grey images that are 3 pixels wide is far less likely than one RGB image.
-        if images.ndim < 3 or (images.ndim == 3 and images.shape[2] in (1, 3)):
-            raise InputError(f"Give a list of images, not one array of shape {images.shape}.")
+    shape = images.shape if isinstance(images, np.ndarray) and images.dtype != object else None
+    # A stack of grey images at most 4 pixels wide is far less likely than one image's channels.
+    if shape is not None and (len(shape) < 3 or (len(shape) == 3 and shape[2] <= 4)):
+        raise InputError(f"Give a list of images, not one array of shape {shape}.")
     sources = [each if hasattr(each, "read") else InMemory(check_image(each)) for each in images]
     if not sources:
         raise InputError("There are no images to segment.")

@@ -14,24 +14,36 @@ _FINEST_LABELS = 1024  # pixels a side; larger label maps repeat these labels
 
 def patch_histograms(codes: NDArray[np.uint8], n_bins: int, rows: int, columns: int) -> Floats:
     """The histogram of (H, W) codes in each of rows × columns patches, which must not be empty."""
-    counts = np.zeros((rows, columns, n_bins), np.float32)
-    _count(codes, counts)
-    return counts
+    first_bins, shares = _patch_layout(*codes.shape, rows, columns, n_bins)
+    counts = np.zeros((rows, columns * n_bins), np.int32)
+    _count(codes, first_bins, counts)
+    histograms = counts.astype(np.float32).reshape(rows, columns, n_bins)
+    histograms *= shares
+    return histograms
+
+
+@lru_cache(64)
+def _patch_layout(
+    height: int, width: int, rows: int, columns: int, n_bins: int
+) -> tuple[NDArray[np.uint32], Floats]:
+    """Where each column of pixels counts in its row of patches, and a pixel's share of a patch."""
+    heights = np.diff(np.arange(rows + 1) * height // rows)
+    widths = np.diff(np.arange(columns + 1) * width // columns)
+    first_bins = np.repeat(np.arange(columns, dtype=np.uint32) * n_bins, widths)
+    return first_bins, (1 / np.outer(heights, widths))[..., None].astype(np.float32)
 
 
 @kernel
-def _count(codes: NDArray[np.uint8], counts: Floats) -> None:
-    height, width = codes.shape
-    rows, columns, _ = counts.shape
+def _count(
+    codes: NDArray[np.uint8], first_bins: NDArray[np.uint32], counts: NDArray[np.int32]
+) -> None:
+    height, rows = len(codes), len(counts)
     for row in range(rows):
-        top, bottom = row * height // rows, (row + 1) * height // rows
-        for column in range(columns):
-            left, right = column * width // columns, (column + 1) * width // columns
-            share = np.float32(1 / ((bottom - top) * (right - left)))
-            histogram = counts[row, column]
-            for y in range(top, bottom):
-                for code in codes[y, left:right]:
-                    histogram[code] += share
+        histograms = counts[row]
+        for y in range(row * height // rows, (row + 1) * height // rows):
+            line = codes[y]
+            for x in range(len(first_bins)):
+                histograms[first_bins[x] + line[x]] += 1
 
 
 def pooled(patches: Floats, span: int, shifted_grid: bool) -> Floats:

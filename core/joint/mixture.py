@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from seglab.core.compiled import vector_kernel
 from seglab.core.joint.divergences import Divergence
 from seglab.core.types import Floats
 
@@ -39,21 +40,52 @@ class Mixture:
 
     def expect(self, points: Floats) -> tuple[Floats, Floats]:
         """P(M|x) as (K, n), and log Σ P(M)·exp(β·closeness) as (n,)."""
-        odds = self.closeness(points)
-        odds *= np.float32(self.beta)
-        odds += np.log(self.prior, dtype=np.float32)[:, None]
-        top = odds.max(axis=0)
-        odds -= top
-        np.exp(np.maximum(odds, _LEAST_LOG_ODDS, out=odds), out=odds)
-        total = odds.sum(axis=0)
-        odds /= total
+        odds = self._tangents[0] @ points.T
+        top, total = np.empty((2, len(points)), odds.dtype)
+        _normalise(odds, np.float32(self.beta), self._log_weights, top, total)
         return odds, top + np.log(total)
+
+    @cached_property
+    def _log_weights(self) -> Floats:
+        return np.asarray(self.beta * self._tangents[1][:, 0] + np.log(self.prior), np.float32)
 
     @cached_property
     def _tangents(self) -> tuple[Floats, Floats]:
         slopes = self.divergence.gradient(self.models)
         offsets = self.divergence.potential(self.models) - np.vecdot(slopes, self.models)
         return slopes.astype(np.float32), offsets.astype(np.float32)[:, None]
+
+
+@vector_kernel
+def _normalise(
+    odds: Floats, beta: np.float32, log_weights: Floats, top: Floats, total: Floats
+) -> None:
+    """Turn each column of `odds` into exp(β·odds + log_weights − top) / total."""
+    real = np.float32
+    count, length = odds.shape
+    for i in range(length):
+        top[i], total[i] = -np.inf, 0
+    for k in range(count):
+        row, log_weight = odds[k], log_weights[k]
+        for i in range(length):
+            row[i] = beta * row[i] + log_weight
+            top[i] = max(top[i], row[i])
+    for k in range(count):
+        row = odds[k]
+        for i in range(length):
+            # exp(x) as the 16th power of a series for exp(x / 16). Unlike exp, this vectorises.
+            x = max(row[i] - top[i], real(_LEAST_LOG_ODDS)) * real(1 / 16)
+            power = real(1)
+            for term in range(10, 0, -1):
+                power = real(1) + power * x * real(1 / term)
+            for _ in range(4):
+                power *= power
+            row[i] = power
+            total[i] += power
+    for k in range(count):
+        row = odds[k]
+        for i in range(length):
+            row[i] /= total[i]
 
 
 def weighted_means(points: Floats, masses: Floats, beta: float, divergence: Divergence) -> Mixture:

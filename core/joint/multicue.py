@@ -47,8 +47,10 @@ class JointMulticue(GroupedByBottleneck):
     """Every image is scaled to this shorter side. Windows are measured in its pixels."""
     annealing: Annealing = field(default_factory=lambda: Annealing(n_segments=64, final_sweeps=2))
     """Makes each vocabulary."""
-    n_windows: Count = 12_000
+    n_windows: Count = 8_000
     """The size of the sample to which each vocabulary is fitted."""
+    n_images: Count = 150
+    """The most images from which that sample is drawn. They are measured twice."""
     table: TableRefinement = field(default_factory=TableRefinement)
     n_shown: Count = 24
     """The level of the blend's hierarchy that is given out as the shared segments."""
@@ -62,7 +64,7 @@ class JointMulticue(GroupedByBottleneck):
         cues = self._cues()
         with stage("windows"):
             describe = partial(_grids, cues, self.side)
-            samples = sample_windows(images, describe, self.n_windows, seed, mapper)
+            samples = sample_windows(images, describe, self.n_windows, seed, mapper, self.n_images)
 
         def anneal(index: int) -> Vocabulary:
             rng = random_stream(seed, "annealing", type(cues[index]).__name__)

@@ -94,20 +94,21 @@ def sample_windows(
     n_windows: int,
     seed: int,
     mapper: Mapper,
+    most_images: int = _MOST_SAMPLED_IMAGES,
 ) -> list[Floats]:
     """About `n_windows` cells, (n, D), of each of the grids that an image has."""
-    chosen = sampled_images(len(images), seed)
+    chosen = sampled_images(len(images), seed, most_images)
     draw = partial(_windows_of, grids_of, -(-n_windows // len(chosen)), seed)
     drawn = mapper(draw, [(index, images[index]) for index in chosen])
     return [np.concatenate(cells) for cells in zip(*drawn, strict=True)]
 
 
-def sampled_images(n_images: int, seed: int) -> list[int]:
+def sampled_images(n_images: int, seed: int, most: int = _MOST_SAMPLED_IMAGES) -> list[int]:
     """The images whose windows the segments are fitted to."""
     if not n_images:
         raise InputError("There are no images to segment.")
     order = random_stream(seed, "sampled images").permutation(n_images)
-    return sorted(order[:_MOST_SAMPLED_IMAGES].tolist())
+    return sorted(order[:most].tolist())
 
 
 def sampled_cells(grid: Floats, count: int, seed: int, index: int) -> Floats:

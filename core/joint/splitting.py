@@ -12,7 +12,7 @@ from seglab.core.types import Floats
 _NEGLIGIBLE = 0.01  # a smaller P(M|x) is left out of the segment's own splits
 _MOST_TRIAL_POINTS = 1024  # plenty to place two models
 _POWER_STEPS = 5
-_ROUNDING = 1e-6  # float32 cannot resolve a smaller variance, relative to the model's square
+ROUNDING = 1e-6  # float32 cannot resolve a smaller variance, relative to the model's square
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,6 @@ def _principal_axis(
         length = np.sqrt(direction @ (curvature * direction))
         places = centred @ (curvature * direction / max(length, np.float32(1e-30)))
     variance = float(shares @ places**2)
-    if variance <= _ROUNDING * float(curvature @ mean**2):
+    if variance <= ROUNDING * float(curvature @ mean**2):
         return 0.0, places
     return variance, places / np.float32(np.sqrt(variance))
