@@ -26,6 +26,7 @@ _CELL = 96
 _PER_CLUSTER = 10
 _MAX_CLUSTERS_SHOWN = 40
 _SEGMENT_MAPS = 12
+_SMALL_SEGMENT = 0.25  # of an even share
 
 
 def run_clusterer(
@@ -95,6 +96,9 @@ def _metrics(
         metrics |= clustering_scores(clustering.labels, classes)
     if description.is_distribution:
         metrics["information_ratio"] = information_ratio(description.table, clustering.labels)
+    if description.mixtures is not None:
+        shares = description.mixtures.mean(axis=0)
+        metrics["n_small_segments"] = int(np.sum(shares < _SMALL_SEGMENT / len(shares)))
     final_state = description.curves.get("distortion_rate", {})
     return metrics | {name: column[-1] for name, column in final_state.items()}
 
