@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from seglab.core.compiled import kernel
 from seglab.core.hierarchy.fields import Field
-from seglab.core.hierarchy.graph import Indices
+from seglab.core.hierarchy.graph import Indices, region_means
 from seglab.core.parallel import thread_map
 from seglab.core.types import Image
+
+WORKING_PIXELS = 400_000  # the default size to which segmenters reduce an image
 
 _SWEEPS = 2  # each moves a border by at least a pixel where the colours call for it
 _STIFFNESS = 0.02  # the colour distance, in full ranges, that one neighbour's vote is worth
@@ -32,9 +34,7 @@ def enlarged(labels: Indices, images: list[Image]) -> Indices:
     """Carry `labels` from the last image of a pyramid to the first."""
     if len(images) == 1:
         return labels
-    flat = labels.reshape(-1)
-    sums = [np.bincount(flat, plane) for plane in images[-1].reshape(len(flat), -1).T]
-    colours = np.ascontiguousarray((sums / np.bincount(flat)).T, np.float32)
+    colours = region_means(labels, images[-1].transpose(2, 0, 1))
     for image in reversed(images[:-1]):
         labels = _snapped(_doubled(labels, *image.shape[:2]), image, colours)
     return labels

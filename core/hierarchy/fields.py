@@ -8,13 +8,14 @@ from seglab.core.compiled import vector_kernel
 Field = NDArray[np.float32]
 
 _REACH = 2.5  # of a Gaussian, in units of σ
+_BATCH = 256  # histograms that stay in the cache
 
 
 def blurred(field: Field, sigma: float) -> Field:
     """Gaussian smoothing. The border pixels repeat outwards."""
     radius = max(1, round(_REACH * sigma))
     taps = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
-    height, width, channels = field.shape
+    height, width, channels = np.atleast_3d(field).shape
     result = np.empty(field.shape, np.float32)
     _convolve(
         np.ascontiguousarray(field).reshape(height, -1),
@@ -38,10 +39,16 @@ def halved(field: Field) -> Field:
     return blocks
 
 
-def slopes(plane: Field) -> tuple[Field, Field]:
-    """Central differences of an (H, W) plane, downwards and to the right."""
+def opposite_neighbours(plane: Field) -> list[tuple[Field, Field]]:
+    """Each pixel's neighbours in four pairs: above and below, left and right, and diagonally."""
     padded = np.pad(plane, 1, mode="edge")
-    return padded[2:, 1:-1] - padded[:-2, 1:-1], padded[1:-1, 2:] - padded[1:-1, :-2]
+    before, same, after = slice(-2), slice(1, -1), slice(2, None)
+    return [
+        (padded[before, same], padded[after, same]),
+        (padded[same, before], padded[same, after]),
+        (padded[before, before], padded[after, after]),
+        (padded[before, after], padded[after, before]),
+    ]
 
 
 def sampled(field: Field, points: Field) -> Field:
@@ -93,3 +100,14 @@ def _interpolate(field: Field, points: Field, samples: Field) -> None:
             upper += across * (field[top, right, c] - upper)
             lower += across * (field[bottom, right, c] - lower)
             samples[point, c] = upper + down * (lower - upper)
+
+
+def hellinger(histograms: Field, first: Field, second: Field) -> Field:
+    """The Hellinger distance, 0–1, between a field's histograms at two sets of points, (2, n)."""
+    distances = np.empty(first.shape[1], np.float32)
+    for start in range(0, len(distances), _BATCH):
+        part = slice(start, start + _BATCH)
+        ours = sampled(histograms, first[:, part])
+        ours *= sampled(histograms, second[:, part])
+        distances[part] = np.sqrt(ours, out=ours).sum(axis=1)
+    return np.sqrt(np.maximum(1 - distances, 0))

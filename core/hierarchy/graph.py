@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seglab.core.compiled import kernel
+from seglab.core.hierarchy.fields import Field
 from seglab.core.types import Floats
 
 Indices = NDArray[np.int32]
@@ -16,31 +17,63 @@ Indices = NDArray[np.int32]
 
 @dataclass(frozen=True)
 class RegionGraph:
-    labels: Indices
-    """(H, W): each pixel's region, from 0."""
-    areas: NDArray[np.float64]
+    areas: Floats
     """Each region's share of the image."""
+    contents: Field
+    """(regions, d): means over each region, of colours or of histograms."""
     ends: Indices
     """(2, arcs): the regions that each arc divides."""
-    lengths: NDArray[np.float64]
+    lengths: Floats
     """Each arc's number of cracks."""
+    strengths: Floats
+    """How much each arc looks like a border."""
+
+    def contracted(self, owners: Indices) -> "RegionGraph":
+        """The graph of larger regions, given the one that each of these lies in."""
+        areas = np.bincount(owners, self.areas)
+        contents = np.zeros((len(areas), self.contents.shape[1]), np.float32)
+        _add_rows(self.contents, (self.areas / areas[owners]).astype(np.float32), owners, contents)
+        pairs = np.sort(owners[self.ends], axis=0)[::-1]
+        kept = pairs[0] != pairs[1]
+        arcs, ends = number_pairs(pairs[:, kept])
+        lengths = np.bincount(arcs, self.lengths[kept])
+        strengths = np.bincount(arcs, (self.strengths * self.lengths)[kept]) / lengths
+        return RegionGraph(areas, contents, ends, lengths, strengths)
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """A partition's arcs as they lie in the image."""
+
+    labels: Indices
+    """(H, W): each pixel's region, from 0 without gaps."""
+    ends: Indices
+    lengths: Floats
     cracks: Indices
     """(2, cracks): flat pixel indices, in the order of the arc's ends."""
     crack_arcs: Indices
 
-    def along_arcs(self, crack_values: Floats) -> NDArray[np.float64]:
+    def along_arcs(self, crack_values: Floats) -> Floats:
         """Each arc's mean of a value given per crack."""
         return np.bincount(self.crack_arcs, crack_values, len(self.lengths)) / self.lengths
 
+    def graph(self, contents: Field, strengths: Floats) -> RegionGraph:
+        areas = np.bincount(self.labels.reshape(-1)) / self.labels.size
+        return RegionGraph(areas, contents, self.ends, self.lengths, strengths)
 
-def region_graph(labels: Indices) -> RegionGraph:
-    """The graph of (H, W) labels that count from 0 without gaps."""
+
+def tiling_of(labels: Indices) -> Tiling:
     cracks = np.empty((2, 2 * labels.size), np.int32)
-    cracks = cracks[:, : _list_cracks(labels.reshape(-1), labels.shape[1], cracks)]
+    cracks = cracks[:, : _list_cracks(labels.reshape(-1), labels.shape[1], cracks)].copy()
     crack_arcs, ends = number_pairs(labels.take(cracks))
-    areas = np.bincount(labels.reshape(-1)) / labels.size
-    lengths = np.bincount(crack_arcs).astype(np.float64)
-    return RegionGraph(labels, areas, ends, lengths, cracks, crack_arcs)
+    return Tiling(labels, ends, np.bincount(crack_arcs).astype(np.float64), cracks, crack_arcs)
+
+
+def region_means(labels: Indices, planes: NDArray[np.number]) -> Field:
+    """(regions, planes): the mean of each of (planes, H, W) over each region."""
+    flat = labels.reshape(-1).astype(np.intp)
+    sums = np.stack([np.bincount(flat, plane.reshape(-1)) for plane in planes], axis=1)
+    return (sums / np.bincount(flat)[:, None]).astype(np.float32)
 
 
 def number_pairs(pairs: Indices) -> tuple[Indices, Indices]:
@@ -92,3 +125,11 @@ def _number_pairs(
             count += 1
         numbers[i] = number
     return count
+
+
+@kernel
+def _add_rows(rows: Field, shares: Field, owners: Indices, sums: Field) -> None:
+    for i in range(len(rows)):
+        row, total, share = rows[i], sums[owners[i]], shares[i]
+        for c in range(len(row)):
+            total[c] += share * row[c]

@@ -2,19 +2,21 @@
 
 import numpy as np
 
-from seglab.core.hierarchy.fields import Field, blurred, slopes
-from seglab.core.hierarchy.graph import Indices, region_graph
-from seglab.core.hierarchy.merging import merge_regions
+from seglab.core.hierarchy.features import Picture
+from seglab.core.hierarchy.fields import Field
+from seglab.core.hierarchy.graph import Indices, region_means, tiling_of
+from seglab.core.hierarchy.merging import MergeCost, merge_regions
 from seglab.core.regions import linked_regions
 
+_COST = MergeCost(contents=0.2, enclosure=0, size=0.3)
 
-def gradient_magnitude(planes: Field, sigma: float) -> Field:
-    """(H, W) length of the gradient of (channels, H, W) planes, smoothed at `sigma`."""
-    squares = np.zeros(planes.shape[1:], np.float32)
-    for plane in planes:
-        for slope in slopes(blurred(plane[..., None], sigma)[..., 0]):
-            squares += np.square(slope, out=slope)
-    return np.sqrt(squares, out=squares)
+
+def find_leaves(picture: Picture, count: int) -> Indices:
+    """(H, W) labels of at most `count` connected regions."""
+    tiling = tiling_of(basins(picture.relief))
+    strengths = tiling.along_arcs(picture.relief.take(tiling.cracks).max(axis=0))
+    graph = tiling.graph(region_means(tiling.labels, picture.planes), strengths)
+    return merge_regions(graph, _COST, count, histograms=False).regions_after()[tiling.labels]
 
 
 def basins(relief: Field) -> Indices:
@@ -29,15 +31,3 @@ def basins(relief: Field) -> Indices:
     rightward = undecided & (right == lowest)
     down = undecided & ~rightward
     return linked_regions(down[:-1] | up[1:], rightward[:, :-1] | leftward[:, 1:])
-
-
-def find_leaves(
-    colour: Field, relief: Field, count: int, w: float = 0.2, p: float = 0.3
-) -> Indices:
-    graph = region_graph(basins(relief))
-    flat = graph.labels.reshape(-1)
-    means = np.stack([np.bincount(flat, plane.reshape(-1)) for plane in colour], axis=1)
-    means /= graph.areas[:, None] * len(flat)
-    strengths = graph.along_arcs(relief.take(graph.cracks).max(axis=0))
-    merges = merge_regions(graph, strengths, means, w, p)
-    return merges.regions_after(max(0, len(graph.areas) - count))[graph.labels]

@@ -1,30 +1,49 @@
 """`wta_hierarchy`, and the two calls that run it."""
 
+from functools import partial
+from typing import Annotated, Any
+
 import numpy as np
+from msgspec import Meta
 from numpy.typing import ArrayLike
 
-from seglab.core.colour import to_lab
-from seglab.core.hierarchy.enlarging import enlarged, pyramid
-from seglab.core.hierarchy.graph import Indices, region_graph
-from seglab.core.hierarchy.leaves import find_leaves, gradient_magnitude
-from seglab.core.hierarchy.merging import merge_regions
+from seglab.core.hierarchy.consensus import Consensus
+from seglab.core.hierarchy.cues import Cues
+from seglab.core.hierarchy.enlarging import WORKING_PIXELS, enlarged, pyramid
+from seglab.core.hierarchy.features import Picture, colour_features, picture_of, texture_features
+from seglab.core.hierarchy.graph import Indices
+from seglab.core.hierarchy.leaves import find_leaves
+from seglab.core.hierarchy.merging import MergeCost, merge_regions
 from seglab.core.hierarchy.tree import RegionTree
+from seglab.core.hierarchy.walks import Walks
+from seglab.core.hierarchy.words import Words, hashed_words
 from seglab.core.images import check_image
+from seglab.core.parallel import thread_map
+from seglab.core.randomness import random_stream
 from seglab.core.settings import Count, Fraction, Settings
 from seglab.core.timing import stage
 from seglab.core.types import Image, Segmentation
 
+_MIDDLE_COST = 3.8  # the cost of a merge at level 0.5
+
 
 class WtaHierarchy(Settings):
-    """Merge small regions by the strength of their borders."""
+    """Judge the borders of small regions by hashed words and random walks, then merge them."""
 
-    level: Fraction = 0.4
+    level: Fraction = 0.5
     """Where the default partition is cut."""
     n_regions: Count | None = None
     """If given, the default partition has exactly this many regions."""
-    n_leaves: Count = 1000
-    max_pixels: Count = 400_000
-    """A larger image is halved until it has at most this many pixels."""
+    n_leaves: Annotated[int, Meta(ge=1, le=65_535)] = 1000
+    """The regions at the finest level."""
+    n_branches: Annotated[int, Meta(ge=1, le=2000)] = 300
+    """The regions that are left when the walks and the consensus take over."""
+    cues: Cues = Cues()
+    merging: MergeCost = MergeCost()
+    walks: Walks = Walks()
+    consensus: Consensus = Consensus()
+    max_pixels: Count = WORKING_PIXELS
+    """A larger image is halved until it fits, and its regions are carried back along its edges."""
 
     def __call__(self, image: Image, seed: int) -> Segmentation:
         tree = self.hierarchy(image, seed)
@@ -32,23 +51,53 @@ class WtaHierarchy(Settings):
         return Segmentation(tree.cut(n_regions=self.n_regions, level=level), tree)
 
     def hierarchy(self, image: Image, seed: int) -> RegionTree:
-        images = pyramid(image, self.max_pixels)
-        with stage("leaves"):
-            colour = to_lab(images[-1])
-            relief = gradient_magnitude(colour, 1.0)
-            graph = region_graph(find_leaves(colour, relief, self.n_leaves))
+        with stage("features"):
+            images = pyramid(image, self.max_pixels)
+            picture = picture_of(images[-1])
+        leaves, (colour, texture) = self._leaves_and_words(picture, seed)
+        with stage("cues"):
+            graph = self.cues.graph(leaves, picture, colour, texture)
         with stage("merging"):
-            strengths = graph.along_arcs(relief.take(graph.cracks).max(axis=0))
-            merges = merge_regions(graph, strengths, np.zeros((len(graph.areas), 1)), 0.0, 0.2)
-            levels = 1 - np.exp(-np.maximum.accumulate(merges.costs) / 8)
-        return RegionTree(enlarged(graph.labels, images), merges, levels.astype(np.float32))
+            early = merge_regions(graph, self.merging, until=self.n_branches)
+            branches = graph.contracted(early.regions_after())
+        with stage("walks"):
+            branches = self.walks.strengthened(branches, self.merging.contents)
+        with stage("merging"):
+            late = self.consensus.merges(branches, self.merging, random_stream(seed, "consensus"))
+            merges = early.followed_by(late)
+        with stage("enlarge"):
+            leaves = enlarged(leaves, images)
+        levels = np.exp(-np.logaddexp(0, _MIDDLE_COST - merges.costs))  # the logistic function
+        return RegionTree(leaves, merges, levels.astype(np.float32))
+
+    def _leaves_and_words(self, picture: Picture, seed: int) -> tuple[Indices, tuple[Words, Words]]:
+        """Neither needs the other, so they run side by side."""
+        tasks: list[Any] = [
+            stage("leaves")(partial(find_leaves, picture, self.n_leaves)),
+            stage("words")(partial(_words, picture, seed)),
+        ]
+        leaves, words = thread_map(lambda task: task(), tasks)
+        return leaves, words
+
+
+def _words(picture: Picture, seed: int) -> tuple[Words, Words]:
+    colour = hashed_words(colour_features(picture), 3, 5, random_stream(seed, "colour"))
+    texture = hashed_words(texture_features(picture), 4, 3, random_stream(seed, "texture"))
+    return colour, texture
 
 
 def segment_hierarchy(image: ArrayLike, *, random_state: int = 0) -> RegionTree:
-    """The hierarchy of an image's regions."""
+    """The nested regions of an image: cut them with `.cut`, or export them with `.ucm2`.
+
+    `image` is (H, W) or (H, W, channels), in uint8, uint16, or floats in 0–1. Three channels are
+    read as sRGB.
+    """
     return WtaHierarchy().hierarchy(check_image(image), random_state)
 
 
 def segment(image: ArrayLike, *, n_regions: int | None = None, random_state: int = 0) -> Indices:
-    """(H, W) labels of connected regions, from 0."""
+    """(H, W) labels of connected regions, from 0: as many as the image needs, or `n_regions`.
+
+    It takes the same images as `segment_hierarchy`.
+    """
     return WtaHierarchy(n_regions=n_regions)(check_image(image), random_state).labels

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from seglab.core.compiled import kernel
 from seglab.core.errors import InputError
-from seglab.core.hierarchy.graph import Indices
+from seglab.core.hierarchy.graph import Indices, tiling_of
 from seglab.core.hierarchy.merging import Merges
 
 Levels = NDArray[np.float32]
@@ -54,39 +54,19 @@ class RegionTree:
         Pixels lie at odd coordinates. The regions of `ucm2() <= t` are those of `cut(level=t)`.
         """
         height, width = self.leaves.shape
-        steps = np.full(len(self.levels) + 1, len(self.levels), np.int32)
-        steps[self.merges.absorbed] = np.arange(len(self.levels))
+        tiling = tiling_of(self.leaves)
+        levels = self.levels[self.merges.meeting_steps(tiling.ends)][tiling.crack_arcs]
+        rows, columns = np.divmod(tiling.cracks, width)
+        y, x = rows.sum(axis=0) + 1, columns.sum(axis=0) + 1
         contours = np.zeros((2 * height + 1, 2 * width + 1), np.float32)
-        _draw_contours(self.leaves, steps, self.merges.survivors, self.levels, contours)
+        for along in (-1, 0, 1):  # the crack, and the corners at its ends
+            np.maximum.at(contours, (y + along * (y & 1), x + along * (x & 1)), levels)
         contours[0], contours[-1] = contours[1], contours[-2]
         contours[:, 0], contours[:, -1] = contours[:, 1], contours[:, -2]
         return contours
 
     def __repr__(self) -> str:
         return f"RegionTree(shape={self.leaves.shape}, leaves={len(self.levels) + 1})"
-
-
-@kernel
-def _draw_contours(
-    leaves: Indices, steps: Indices, survivors: Indices, levels: Levels, contours: Levels
-) -> None:
-    """`steps` says when each leaf's name is absorbed. Survivors are larger, so climbs are short."""
-    height, width = leaves.shape
-    for y in range(height):
-        for down in range(min(2, height - y)):
-            right = 1 - down
-            for x in range(width - right):
-                ours, theirs = leaves[y, x], leaves[y + down, x + right]
-                if ours == theirs:
-                    continue
-                level = levels[0]
-                while ours != theirs:
-                    if steps[theirs] < steps[ours]:
-                        ours, theirs = theirs, ours
-                    level, ours = levels[steps[ours]], survivors[steps[ours]]
-                for along in range(-1, 2):  # the crack, and the corners at its ends
-                    row, column = 2 * y + 1 + down + along * right, 2 * x + 1 + right + along * down
-                    contours[row, column] = max(contours[row, column], level)
 
 
 @kernel

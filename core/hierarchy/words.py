@@ -1,0 +1,135 @@
+"""Words made of winner-take-all hashes, and what they say about a border.
+
+A few hashes side by side make a word, which names a small cell of feature space. Each of several
+independent tables gives every point one word.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seglab.core.compiled import kernel, vector_kernel
+from seglab.core.hierarchy.fields import Field, blurred
+from seglab.core.hierarchy.graph import Indices
+from seglab.core.walk.hashing import WTAHash
+
+CELL = 8  # the side in pixels of the squares in which words are counted
+
+_WINDOW = 3  # K, as in the talk
+_PAIR_DISTANCE = 2  # in points, which are two pixels apart
+_RARE = 1e-5  # the probability granted to a pair of words that was never seen
+
+
+@dataclass(frozen=True)
+class Words:
+    indices: NDArray[np.uint8]
+    """(tables, H / 2, W / 2): each point's word in each table, numbered from 0 without gaps."""
+    starts: Indices
+    """(tables + 1,): where each table's bins begin in a histogram."""
+    surroundings: Field
+    """(H / CELL, W / CELL, bins): the histogram of the words in and around each cell."""
+
+    def histograms_of(self, labels: Indices) -> Field:
+        """(regions, bins) for (H, W) labels. A region that holds no point gets its cell's."""
+        result = _histograms(self.indices, self.starts, labels[::2, ::2], int(labels.max()) + 1)
+        if (empty := ~result.any(axis=1)).any():
+            rows, columns = np.nonzero(empty[labels])
+            result[labels[rows, columns]] = self.surroundings[rows // CELL, columns // CELL]
+        return result
+
+    def surprise(self, histograms: Field, ends: Indices) -> Field:
+        """How seldom the words of each arc's two regions lie side by side in this image.
+
+        It is minus the mean of log(P(a, b) / (P(a) P(b))) over the words a and b of the
+        two regions: a pointwise mutual information. Stripes are many pairs of the same two words,
+        so they surprise no one, whereas an object's outline is rare.
+        """
+        result = np.zeros(ends.shape[1], np.float32)
+        for words, start, stop in zip(self.indices, self.starts, self.starts[1:], strict=False):
+            pairs = np.zeros((stop - start, stop - start), np.float32)
+            _count_pairs(words, _PAIR_DISTANCE, pairs)
+            joint = (pairs + pairs.T) / max(2 * pairs.sum(), 1)
+            alone = joint.sum(axis=0)
+            rarity = np.log((np.outer(alone, alone) + _RARE) / (joint + _RARE))
+            expected = np.zeros((len(histograms), stop - start), np.float32)
+            _add_expectations(histograms, start, rarity, ends, expected, result)
+        return result * len(self.indices)
+
+
+def hashed_words(features: Field, n_tables: int, length: int, rng: np.random.Generator) -> Words:
+    """Words of `length` hashes (at most 5) for features (d, H / 2, W / 2)."""
+    n_hashes = n_tables * length
+    codes = WTAHash(n_planes=_WINDOW + 2 * n_hashes, n_hashes=n_hashes, window=_WINDOW)(features, rng)
+    words, *digits = codes.reshape(length, n_tables, *features.shape[1:])
+    for digit in digits:
+        words = words * _WINDOW + digit
+    sizes = np.zeros(n_tables + 1, np.int32)
+    _renumber(words.reshape(n_tables, -1), np.full((n_tables, 256), -1, np.int32), sizes[1:])
+    starts = sizes.cumsum(dtype=np.int32)
+    rows, columns = (np.arange(size, dtype=np.int32) // (CELL // 2) for size in words.shape[1:])
+    shape = rows[-1] + 1, columns[-1] + 1
+    cells = _histograms(words, starts, rows[:, None] * shape[1] + columns, shape[0] * shape[1])
+    return Words(words, starts, blurred(cells.reshape(*shape, -1), 1.0))
+
+
+def _histograms(words: NDArray[np.uint8], starts: Indices, labels: Indices, count: int) -> Field:
+    """(count, bins): the words of each label's points. A row sums to 1, or 0 if it has none."""
+    counts = np.zeros((count, starts[-1]), np.float32)
+    sizes = np.bincount(labels.reshape(-1), minlength=count) * len(words)
+    shares = (1 / np.maximum(sizes, 1)).astype(np.float32)
+    _tally(words, starts, np.ascontiguousarray(labels), shares, counts)
+    return counts
+
+
+@kernel
+def _renumber(words: NDArray[np.uint8], numbers: Indices, sizes: Indices) -> None:
+    """Many words never occur, and leaving them out shortens every histogram."""
+    for table in range(len(words)):
+        for i in range(words.shape[1]):
+            word = words[table, i]
+            if numbers[table, word] < 0:
+                numbers[table, word] = sizes[table]
+                sizes[table] += 1
+            words[table, i] = numbers[table, word]
+
+
+@kernel
+def _tally(
+    words: NDArray[np.uint8], starts: Indices, labels: Indices, shares: Field, counts: Field
+) -> None:
+    for y in range(labels.shape[0]):
+        for x in range(labels.shape[1]):
+            label = np.uint32(labels[y, x])
+            for table in range(len(words)):
+                counts[label, np.uint32(starts[table] + words[table, y, x])] += shares[label]
+
+
+@kernel
+def _count_pairs(words: NDArray[np.uint8], reach: int, pairs: Field) -> None:
+    height, width = words.shape
+    for y in range(height):
+        for x in range(y & 1, width, 2):  # a chequerboard is sample enough
+            if x + reach < width:
+                pairs[words[y, x], words[y, x + reach]] += 1
+            if y + reach < height:
+                pairs[words[y, x], words[y + reach, x]] += 1
+
+
+@vector_kernel
+def _add_expectations(
+    histograms: Field, start: int, rarity: Field, ends: Indices, expected: Field, result: Field
+) -> None:
+    """Add h_a · rarity · h_b for each arc (a, b), over one table's bins."""
+    for region in range(len(histograms)):
+        for word in range(len(rarity)):
+            share = histograms[region, start + word]
+            if share > 0:
+                for other in range(len(rarity)):
+                    expected[region, other] += share * rarity[word, other]
+    for arc in range(len(result)):
+        ours, theirs = expected[ends[0, arc]], histograms[ends[1, arc], start:]
+        total = np.float32(0)
+        for word in range(len(rarity)):
+            total += ours[word] * theirs[word]
+        result[arc] += total
