@@ -40,13 +40,15 @@ def nearest_centres(counts: Labels, radius: int) -> Labels:
 
     Ties go to the commoner code, and between equally common ones to the higher.
     """
-    codes = np.arange(len(counts))
-    ranks = counts * len(counts) + codes
+    ranks = counts * len(counts) + np.arange(len(counts))
 
     def spread(values: Labels) -> Labels:
         """The largest value within one bit of each code."""
-        flips = [0] + [1 << bit for bit in range(len(counts).bit_length() - 1)]
-        return np.asarray(np.max([values[codes ^ flip] for flip in flips], axis=0))
+        largest = values.copy()
+        for bit in range(len(counts).bit_length() - 1):
+            flipped = values.reshape(-1, 2, 1 << bit)[:, ::-1].ravel()
+            np.maximum(largest, flipped, out=largest)
+        return largest
 
     highest = ranks
     for _ in range(radius):

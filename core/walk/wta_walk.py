@@ -30,8 +30,8 @@ _MARKERS_ADDED = 0.1  # in each later round, as a share of the first round's
 class WTAWalk(Settings):
     """Hash the pixels, weigh the lattice by Hamming distance, and walk from drawn markers."""
 
-    smoothing: Smoothing = 1.8
-    chroma: Chroma = 1.3
+    smoothing: Smoothing = 2.4
+    chroma: Chroma = 2.6
     hash: WTAHash = WTAHash()
     distance: Literal["hamming", "euclidean"] = "hamming"
     """Between neighbours: of their codes, or of the features that were hashed."""
@@ -88,6 +88,8 @@ class WTAWalk(Settings):
 
 def _hamming(codes: Codes) -> tuple[Floats, Floats]:
     """The share of the hashes in which neighbours differ, downwards and to the right."""
-    down = (codes[:, 1:] != codes[:, :-1]).sum(axis=0, dtype=np.uint16)
-    right = (codes[:, :, 1:] != codes[:, :, :-1]).sum(axis=0, dtype=np.uint16)
+    down, right = np.zeros_like(codes[0, 1:], np.uint16), np.zeros_like(codes[0, :, 1:], np.uint16)
+    for code in codes:  # one at a time, to stay in the cache
+        down += code[1:] != code[:-1]
+        right += code[:, 1:] != code[:, :-1]
     return down / len(codes), right / len(codes)

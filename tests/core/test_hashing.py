@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import kendalltau
 
 from seglab.core import InputError
 from seglab.core.walk.hashing import Planes, WTAHash, draw_planes, winners
@@ -10,6 +11,18 @@ def test_the_example_of_the_slides():
     axes = Planes(np.eye(6, dtype=np.float32), np.zeros(6, np.float32))
     permutation = np.array([[3, 1, 5, 2, 6, 4]]) - 1  # the slides count from 1
     assert (winners(features, axes, permutation[:, :3]) + 1).tolist() == [[2, 2, 1]]
+
+
+def test_codes_depend_on_order_alone_and_their_distance_follows_rank_correlation():
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(16, 1)) + np.linspace(0, 3, 50) * rng.normal(size=(16, 50))
+    axes = Planes(np.eye(16, dtype=np.float32), np.zeros(16, np.float32))
+    _, windows = WTAHash(n_planes=16, n_hashes=1024, window=2).draw(vectors, rng)
+    codes = winners(vectors, axes, windows)
+    assert np.array_equal(winners(5 + np.arctan(vectors), axes, windows), codes)
+    # With K = 2, a hash compares one random pair, which is what Kendall's τ counts.
+    taus = [kendalltau(vectors[:, 0], vector).statistic for vector in vectors.T]
+    assert np.allclose(1 - 2 * (codes != codes[:, :1]).mean(axis=0), taus, atol=0.1)
 
 
 @pytest.mark.parametrize(("channels", "window"), [(1, 2), (3, 3), (7, 5)])
