@@ -1,6 +1,7 @@
 """The engine on dask.distributed."""
 
 import logging
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -56,6 +57,8 @@ class Dask(Engine):
         self, client: Any, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[Result]:
         """Only a few tasks are out at a time, so neither side holds a whole collection."""
+        from distributed.protocol.pickle import dumps
+
         client.wait_for_workers(1, timeout=self.timeout)
         window = _TASKS_PER_THREAD * sum(client.nthreads().values())
         remaining = iter(items)
@@ -63,8 +66,8 @@ class Dask(Engine):
         batch_size = 1
         while True:
             while len(pending) < window and (batch := list(islice(remaining, batch_size))):
-                # In a partial, the items are not searched for Dask's own objects.
-                pending.append(client.submit(partial(_run_batch, function, batch), pure=False))
+                # As bytes: the scheduler unpickles a task, and may lack the user's own code.
+                pending.append(client.submit(_run_batch, dumps((function, batch)), pure=False))
             if not pending:
                 return
             results, seconds = self._result(client, pending.popleft())
@@ -82,6 +85,7 @@ class Dask(Engine):
                 client.wait_for_workers(1, timeout=self.timeout)
 
 
-def _run_batch(function: Callable[[Item], Result], batch: list[Item]) -> tuple[list[Result], float]:
+def _run_batch(work: bytes) -> tuple[list[Any], float]:
+    function, batch = pickle.loads(work)
     start = perf_counter()
     return [on_one_thread(function, item) for item in batch], perf_counter() - start + 1e-9

@@ -69,7 +69,8 @@ def test_a_dask_cluster_gives_the_local_results_even_if_a_worker_is_killed(
 
     waiting = [*probe, f"method.gate={gate}", "method.wait_at=0"]
     driver = spawn("seglab.experiments", "run", *waiting, "name=killed", *on_dask)
-    wait_for(lambda: len(list(tmp_path.glob("gate.*"))) == 2)
+    wait_for(lambda: len(list(tmp_path.glob("gate.*"))) == 2 or driver.poll() is not None)
+    assert driver.poll() is None, driver.stdout.read()
     os.kill(int(next(tmp_path.glob("gate.*")).suffix[1:]), signal.SIGKILL)
     gate.unlink()
     assert driver.wait(180) == 0, driver.stdout.read()
