@@ -87,7 +87,7 @@ def _pair_masks(images: list[ImageFile], folder: Path, masks: Path) -> dict[Path
     owners = {image.path.relative_to(folder).as_posix(): image.path for image in images}
     owners |= {image.name: image.path for image in images}
     truth, strays = share_out(maps_by_name(masks, without=folder), owners)
-    problems = {
+    problems: dict[str, list[object]] = {
         "Images without a mask": [image.name for image in images if image.path not in truth],
         "Masks without an image": [stray.relative_to(masks) for stray in strays],
     }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ class Take:
 
 def first_frames(takes: Sequence[Take]) -> list[int]:
     """Where each take starts when they are joined."""
-    return np.cumsum([0, *(take.length for take in takes[:-1])]).tolist()
+    return list(accumulate((take.length for take in takes[:-1]), initial=0))
 
 
 def write_film(

@@ -165,7 +165,7 @@ def _boxes_overrun(path: Path) -> bool:
             size, kind, long_size = struct.unpack(">I4sQ", header)
             size = long_size if size == 1 else size
             if size < 8 or start + size > length:
-                return size >= 8 and kind == b"mdat"
+                return bool(size >= 8 and kind == b"mdat")
             start = file.seek(start + size)
     return False
 

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -104,7 +105,7 @@ class Video:
                 if packet.pts is not None and packet.time_base:
                     end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
                     self._read_until = max(self._read_until, end)
-                if packet.stream.index == self._stream.index:
+                if packet.stream_index == self._stream.index:
                     self._packets += 1
                     yield from self._decoded(packet)
         except av.FFmpegError:
@@ -113,7 +114,7 @@ class Video:
         flush.time_base = self._stream.time_base
         yield from self._decoded(flush)
 
-    def _decoded(self, packet: av.Packet) -> list[av.VideoFrame]:
+    def _decoded(self, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
         try:
             frames = self._stream.codec_context.decode(packet)
         except av.FFmpegError:

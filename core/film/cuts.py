@@ -146,7 +146,8 @@ def _blends(lightness: Floats) -> Iterator[tuple[float, int, int]]:
     If things move it does so only roughly, and must also be less sharp than both, as a blend is.
     """
     count, height, width = lightness.shape
-    sharpness = sum(_lengths(np.diff(lightness, axis=a).reshape(count, -1)) ** 2 for a in (1, 2))
+    down, across = (_lengths(np.diff(lightness, axis=a).reshape(count, -1)) for a in (1, 2))
+    sharpness = down**2 + across**2
     coarse = lightness.reshape(count, height // 4, 4, width).sum(axis=2).reshape(count, -1, 4)
     coarse = coarse @ np.ones(4, np.float32)
     coarse -= coarse.mean(axis=1, keepdims=True)

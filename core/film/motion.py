@@ -23,7 +23,8 @@ def details(lightness: Floats) -> Bytes:
     """Each of (n, HEIGHT, WIDTH) frames less its local mean, over its local contrast, with a
     margin for the search. That leaves out exposure, and black bars get no detail."""
     lit = lightness > BAR_LEVEL
-    inside = _within(lit.any(axis=2))[:, :, None] * _within(lit.any(axis=1))[:, None, :]
+    rows, columns = (_within(np.asarray(lit.any(axis=axis))) for axis in (2, 1))
+    inside = np.multiply(rows[:, :, None], columns[:, None, :])
     support = _blurred(inside) + 1e-6
     detail = (lightness - _blurred(lightness * inside) / support) * inside
     detail /= _blurred(np.abs(detail)) / support + _NOISE
@@ -65,7 +66,7 @@ def _gaussian(length: int, sigma: float = 2.5) -> Floats:
 def _detail_total(detail: Bytes) -> int:
     total = 0
     for level in detail.ravel():
-        total += abs(np.int64(level) - _ZERO)
+        total += int(abs(np.int64(level) - _ZERO))
     return total
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seglab.core.bottleneck.partition import Descent, Partition
 from seglab.core.bottleneck.rows import as_rows
@@ -43,7 +44,7 @@ def _without_bars(frames: Sequence[Image]) -> Sequence[Image]:
     return [miniature(frame[inside]) for frame in frames]
 
 
-def _close_groups(mixtures: Floats) -> Labels:
+def _close_groups(mixtures: Floats) -> NDArray[np.int64]:
     """Each shot in turn joins the group whose shots are nearest on average, if near enough."""
     roots = np.sqrt(mixtures)
     sums, sizes = np.zeros_like(roots), np.zeros(len(roots))

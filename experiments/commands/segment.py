@@ -69,7 +69,8 @@ def main(arguments: Namespace) -> int:
         }
         if not done:
             raise nothing_done(left_out)
-        write_summary(out, arguments, left_out, images=[asdict(image) for image in done])
+        images = [asdict(image) for image in done]
+        write_summary(out, arguments, left_out, regions=arguments.regions, images=images)
         write_segment_page(out, done, left_out, recipe(arguments), arguments.hierarchy)
     return finish(f"Segmented {counted(len(done), 'image')}.", arguments.out, left_out)
 
