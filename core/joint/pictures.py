@@ -35,9 +35,13 @@ def rescaled(image: Image, most: int, least: int = 1) -> Image:
 def resized(image: Image, height: int, width: int) -> Image:
     if image.shape[:2] == (height, width):
         return image
-    planes = (PIL.Image.fromarray(plane) for plane in np.moveaxis(image, 2, 0))
+    # Pillow is quickest on whole RGB images, but holds them in 8 bits only.
+    is_rgb = image.shape[2] == 3 and image.dtype == np.uint8
+    parts = (
+        PIL.Image.fromarray(part) for part in ([image] if is_rgb else image.transpose(2, 0, 1))
+    )
     bicubic = PIL.Image.Resampling.BICUBIC
-    return np.dstack([plane.resize((width, height), bicubic) for plane in planes])
+    return np.dstack([part.resize((width, height), bicubic) for part in parts])
 
 
 def padded(image: Image, side: int) -> Image:
