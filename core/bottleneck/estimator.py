@@ -74,9 +74,7 @@ class SequentialIB(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         settings = InformationBottleneck(
             **{f.name: getattr(self, f.name) for f in fields(_DEFAULTS)}
         )
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = int(check_random_state(seed).randint(2**31 - 1))
+        seed = seed_of(self.random_state)
         partition, curves = settings.divide(self._rows(X, reset=True), self.n_clusters, seed)
         clusters = self._clusters = partition.clusters
         self.labels_ = partition.labels
@@ -108,3 +106,10 @@ class SequentialIB(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         return tags
+
+
+def seed_of(random_state: int | np.random.RandomState | None) -> int:
+    """A whole number is the seed itself, so that an estimator agrees with the commands."""
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))

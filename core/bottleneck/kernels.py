@@ -74,7 +74,7 @@ def _log(value: float) -> float:
     z = ratio * ratio
     tail = 1 / 9 + z * (1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17))))
     atanh = ratio * (1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * tail))))
-    return np.int32(exponent) * _LOG_2 + 2 * atanh  # type: ignore[return-value]
+    return np.int32(exponent) * _LOG_2 + 2 * atanh
 
 
 @vector_kernel

@@ -10,9 +10,7 @@ from seglab.core.bottleneck.kernels import total_entropy
 from seglab.core.errors import InputError
 
 _NEGLIGIBLE = 1e-15  # smaller shares carry no information, and would slow float32 arithmetic
-# Tables that are narrower or emptier than this are quicker in the sparse layout.
-_LEAST_DENSE_WIDTH = 32
-_LEAST_DENSITY = 0.2
+_LEAST_DENSITY = 0.2  # an emptier table is quicker in the sparse layout
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Rows:
         return total_entropy(self.values, self.starts, self.stops, self.masses)
 
     @property
-    def arrays(self) -> tuple[Any, ...]:
+    def arrays(self) -> tuple[Any, Any, Any, Any, Any]:
         """The leading arguments of the kernels."""
         return self.values, self.columns, self.starts, self.stops, self.masses
 
@@ -61,7 +59,7 @@ def as_rows(table: Any) -> Rows:
         table.sum_duplicates()
         table.eliminate_zeros()
     filled = table.nnz if is_sparse else np.count_nonzero(table)
-    if width >= _LEAST_DENSE_WIDTH and filled >= _LEAST_DENSITY * count * width:
+    if filled >= _LEAST_DENSITY * count * width:
         return _dense_rows(table.toarray() if is_sparse else table)
     if is_sparse:
         return _sparse_rows(table.data, table.indices, table.indptr, width)

@@ -173,7 +173,9 @@ class _Run:
     def _record_state(self) -> None:
         mixture = self._mixture()
         # Models are means, so the distortion is the potential that averaging has lost.
-        distortion = self.mean_potential - mixture.prior @ self.divergence.potential(mixture.models)
+        distortion = self.mean_potential - float(
+            mixture.prior @ self.divergence.potential(mixture.models)
+        )
         self._record(mixture.prior, sum(each.information for each in self.segments), distortion)
 
     def _record(self, shares: Floats, information: float, distortion: float) -> None:

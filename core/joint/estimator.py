@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
+from seglab.core.bottleneck.estimator import seed_of
 from seglab.core.errors import InputError
 from seglab.core.images import check_image
 from seglab.core.joint.annealing import Annealing
@@ -78,9 +78,7 @@ class JointSegmentation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
             annealing=Annealing(n_segments=self.n_segments, **choices),
             n_windows=self.n_windows,
         )
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = int(check_random_state(seed).randint(2**31 - 1))
+        seed = seed_of(self.random_state)
         with threadpool_limits(1, user_api="blas"):
             self.segments_ = fit_segments(
                 _sources(X), method.windows, method.annealing, method.n_windows, seed, thread_map

@@ -85,7 +85,7 @@ def _zones(rows: int, columns: int, heights: int, sides: int) -> Floats:
         return np.maximum(1 - np.abs(places - np.arange(count)[:, None]), 0) / length
 
     across = tents(columns, 2 * sides)
-    return np.kron(tents(rows, heights), (across + across[::-1])[:sides]).astype(np.float32)
+    return np.asarray(np.kron(tents(rows, heights), (across + across[::-1])[:sides]), np.float32)
 
 
 def most_probable(soft_map: Floats, height: int, width: int) -> Labels:

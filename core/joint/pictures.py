@@ -41,7 +41,7 @@ def resized(image: Image, height: int, width: int) -> Image:
         PIL.Image.fromarray(part) for part in ([image] if is_rgb else image.transpose(2, 0, 1))
     )
     bicubic = PIL.Image.Resampling.BICUBIC
-    return np.dstack([part.resize((width, height), bicubic) for part in parts])
+    return np.dstack([np.asarray(part.resize((width, height), bicubic)) for part in parts])
 
 
 def padded(image: Image, side: int) -> Image:

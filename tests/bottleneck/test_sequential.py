@@ -41,7 +41,14 @@ def plain_sweep(table, labels, k, order):
 
 @pytest.mark.parametrize(
     ("width", "k", "concentration", "tokens"),
-    [(6, 2, 5, 500), (24, 11, 3, 10**9), (70, 5, 30, 500), (70, 30, 999, 10**6), (400, 4, 9, 30)],
+    [
+        (6, 2, 5, 500),
+        (24, 11, 3, 10**9),
+        (70, 5, 30, 500),
+        (70, 30, 999, 10**6),
+        (400, 4, 9, 30),
+        (99, 11, 3, 20),
+    ],
 )
 def test_sweeps_make_the_plain_moves_and_never_lose_information(
     planted, width, k, concentration, tokens

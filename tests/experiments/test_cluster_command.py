@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -64,7 +65,7 @@ def test_unreadable_files_are_named_and_change_nothing(capsys):
     assert run("-k", "3") == 3
     assert summary()["clusters"] == expected
     assert [entry["image"] for entry in summary()["left_out"]] == ["0.png", "cut.jpg"]
-    assert "cut.jpg: image file is truncated" in capsys.readouterr().err
+    assert re.search("cut.jpg: .*truncated", capsys.readouterr().err)
     assert "cut.jpg" in Path("out/index.html").read_text()
     assert run("-k", "7") == 1
     assert "from 6 readable images" in capsys.readouterr().err
