@@ -1,6 +1,7 @@
 """The `seglab` command. Only the chosen command's module is imported, so `--help` is quick."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -29,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     name = _top_parser().parse_args(words[:1] or ["--help"]).command
     # Work is spread over images, and BLAS's own threads could change how sums round.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a user's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return copy_context().run(_run_command, name, words[1:])
     except (InputError, OSError) as error:

@@ -32,6 +32,7 @@ from seglab.experiments.home import seglab_home
 from seglab.experiments.overrides import parse
 
 BUILT_GROUPS = ("method", "dataset", "engine")
+_TOP_LEVEL = [*BUILT_GROUPS, "seed", "k", "name", "force", "sweep", "hydra"]
 
 
 def hydra_parser() -> ArgumentParser:
@@ -148,10 +149,23 @@ class _Loader(ConfigLoaderImpl):
     def _compose_config_from_defaults_list(self, defaults: Any, repo: Any) -> DictConfig:
         make_importable(self._config_dir)
         config = super()._compose_config_from_defaults_list(defaults, repo)
+        _check_top_level(config)
         for group in BUILT_GROUPS:
             if isinstance(config.get(group), DictConfig):
                 config[group] = with_defaults(cast(Node, OmegaConf.to_container(config[group])))
         return config
+
+
+def _check_top_level(config: DictConfig) -> None:
+    """Hydra lets a file add any key, so a mistyped one would run the defaults instead."""
+    if "experiment" in config:
+        raise InputError(
+            "An experiment file must start with the line `# @package _global_`, "
+            "and be saved as UTF-8 without a byte order mark."
+        )
+    for key in config:
+        if key not in _TOP_LEVEL:
+            raise unknown_key(str(key), _TOP_LEVEL)
 
 
 def _set_values(overrides: list[Override], config: DictConfig) -> None:
@@ -177,5 +191,7 @@ def _one_line_errors() -> Iterator[None]:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
         options = ", ".join(error.options or ["none"])
         raise InputError(f"There is no {group} named {name}. There are: {options}.") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"Save config files as UTF-8: {error}") from None
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         raise InputError(" ".join(str(str(error) or error.__cause__).split())) from None

@@ -1,7 +1,7 @@
 """Hydra's overrides as users type them, and sweeps as lists of jobs."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -11,10 +11,19 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 
 from seglab.core.errors import InputError
+from seglab.core.settings import Settings
 
 MAX_JOBS = 100_000
 _PATH_KEY = re.compile(r"\+*[\w.]+\.(path|folder|labels|masks|model)")
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\[[^]]*]|\([^)]*\)|\S)+""")
+
+
+class SweepLists(Settings):
+    """An experiment's lines of overrides, which conf/config.yaml explains."""
+
+    grid: tuple[str, ...] = ()
+    variants: tuple[str, ...] = ()
+    one_at_a_time: tuple[str, ...] = ()
 
 
 def protect_text(override: str) -> str:
@@ -38,12 +47,12 @@ def parse(override: str) -> Override:
         ) from None
 
 
-def expand(sweep: Mapping[str, Sequence[str]], command_line: Sequence[str]) -> list[list[str]]:
+def expand(sweep: SweepLists, command_line: Sequence[str]) -> list[list[str]]:
     """Each job's overrides, from an experiment's `sweep` lists. The command line has last say."""
-    grid = _words(sweep["grid"])
+    grid = _words(sweep.grid)
     jobs: list[list[str]] = []
-    for variant in sweep["variants"] or [""]:
-        for change in ["", *sweep["one_at_a_time"]]:
+    for variant in sweep.variants or [""]:
+        for change in ["", *sweep.one_at_a_time]:
             jobs += _product([*grid, *_words([variant, change]), *command_line], len(jobs))
     return jobs
 

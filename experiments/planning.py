@@ -1,16 +1,18 @@
 """From a command line to the jobs of a sweep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from seglab.core.errors import InputError
+from seglab.core.settings import SettingError
+from seglab.experiments.building import Node, build, to_node
 from seglab.experiments.composing import Composer
 from seglab.experiments.job import Job
-from seglab.experiments.overrides import expand, parse
+from seglab.experiments.overrides import SweepLists, expand, parse
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,7 @@ def plan_sweep(composer: Composer, overrides: Sequence[str], *, multirun: bool) 
     general = ("experiment", "sweep", "hydra")
     of_sweep = [text for text in overrides if parse(text).key_or_group.startswith(general)]
     config = composer.compose(of_sweep, RunMode.MULTIRUN)
-    lists = cast(dict[str, list[str]], OmegaConf.to_container(config.sweep))
-    native_grid = config.hydra.sweeper.get("params") or {}
-    lists["grid"] = [*(f"{key}={values}" for key, values in native_grid.items()), *lists["grid"]]
+    lists = _sweep_lists(config)
     of_jobs = [t for t in overrides if not parse(t).key_or_group.startswith(("sweep", "hydra"))]
     jobs: dict[tuple[str, str], Job] = {}
     for job_overrides in expand(lists, of_jobs):
@@ -39,3 +39,13 @@ def plan_sweep(composer: Composer, overrides: Sequence[str], *, multirun: bool) 
         job = Job.from_config(job_config, job_overrides, composer.config_dir)
         jobs.setdefault((job.options.name, job.settings_digest), job)
     return Sweep(composer, config, list(jobs.values()))
+
+
+def _sweep_lists(config: DictConfig) -> SweepLists:
+    """With Hydra's own `sweeper.params` as a part of the grid."""
+    if not isinstance(config.sweep, DictConfig):
+        raise SettingError("sweep", "expected the lists grid, variants or one_at_a_time.")
+    written = cast(Node, OmegaConf.to_container(config.sweep))
+    lists: SweepLists = build(to_node(SweepLists()) | written, "sweep")
+    native = config.hydra.sweeper.get("params") or {}
+    return replace(lists, grid=(*(f"{key}={text}" for key, text in native.items()), *lists.grid))

@@ -6,7 +6,7 @@ import yaml
 from seglab.core.errors import InputError
 from seglab.experiments.building import build, locate, to_node
 from seglab.experiments.composing import Composer
-from seglab.experiments.overrides import expand, parse, protect_text
+from seglab.experiments.overrides import SweepLists, expand, parse, protect_text
 from seglab.experiments.planning import plan_sweep
 
 CONF = Path(__file__).parents[2] / "conf"
@@ -68,6 +68,32 @@ def test_a_mistake_gets_one_line_before_any_work(run, store, words, named):
     assert not store.runs(store.experiments(), "")
 
 
+GLOBAL = b"# @package _global_\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        (b"sweep: {grid: [seed=1]}", "must start with the line"),
+        (b"\xef\xbb\xbf" + GLOBAL + b"seed: 1", "byte order mark"),
+        (GLOBAL + b"name: caf\xe9", "as UTF-8"),
+        (GLOBAL + b"sede: 1", "Did you mean seed?"),
+        (GLOBAL + b"sweep: {gird: [seed=1]}", "sweep.gird: no such setting. Did you mean grid?"),
+        (GLOBAL + b"sweep: {grid: seed=1}", "sweep.grid: 'seed=1' is not allowed"),
+        (GLOBAL + b"sweep: {grid: [seed=0,1]}", "sweep.grid"),
+        (GLOBAL + b"sweep: [seed=1]", "experiment/mine"),
+        (GLOBAL + b"sweep:", "sweep: expected the lists"),
+        (GLOBAL + b"method: slic", "method: expected a Segmenter"),
+    ],
+)
+def test_a_mistake_in_an_experiment_file_gets_one_line(run, tmp_path, content, named):
+    (tmp_path / "experiment").mkdir()
+    (tmp_path / "experiment" / "mine.yaml").write_bytes(content)
+    printed = run("--config-dir", tmp_path, "experiment=mine", status=1)
+    assert named in printed
+    assert printed.count("\n") == 1
+
+
 def test_help_and_cfg_show_groups_and_defaults(run):
     assert "joint_sib" in run("--help")
     shown = yaml.safe_load(run("method=wta_walk", "method.beta=7", "--cfg", "job"))
@@ -76,13 +102,13 @@ def test_help_and_cfg_show_groups_and_defaults(run):
 
 
 def test_grids_variants_and_one_factor_at_a_time():
-    sweep = {"grid": ["s=0,1"], "variants": ["m=a x=1,2", "m=b"], "one_at_a_time": []}
+    sweep = SweepLists(grid=["s=0,1"], variants=["m=a x=1,2", "m=b"])
     assert [" ".join(job) for job in expand(sweep, ["s=5"])] == [
         "s=5 m=a x=1",
         "s=5 m=a x=2",
         "s=5 m=b",
     ]
-    sweep = {"grid": ["x=0"], "variants": [], "one_at_a_time": ["x=1,2", "y=[1, 2]"]}
+    sweep = SweepLists(grid=["x=0"], one_at_a_time=["x=1,2", "y=[1, 2]"])
     assert expand(sweep, []) == [["x=0"], ["x=1"], ["x=2"], ["x=0", "y=[1, 2]"]]
 
 
