@@ -21,7 +21,7 @@ class Curve(NamedTuple):
 def draw_precision_recall(axes: Axes, curves: Sequence[Curve]) -> None:
     """Draw the curves, each with a dot at its best level. The legend lists the best F first."""
     for f in np.arange(1, 10) / 10:
-        recall = np.geomspace(f / (2 - f), 1, 80)
+        recall = np.geomspace(f / (2 - f), 1, 40)
         precision = f * recall / (2 * recall - f)
         axes.plot(recall, precision, color=FAINT, linewidth=0.7, zorder=1)
         axes.text(1.01, precision[-1], f"F {f:.1f}", color=MUTED, fontsize=7, va="center")

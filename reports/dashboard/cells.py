@@ -8,6 +8,7 @@ from seglab.reports.dashboard.estimates import Estimate, difference, estimate, s
 from seglab.reports.dashboard.metrics import ONE_SEGMENTATION, TIME_TITLES, Metric
 from seglab.reports.dashboard.names import DIGEST_LENGTH
 from seglab.reports.dashboard.rows import Row, grouped
+from seglab.reports.dashboard.tuning import tuning_note
 
 INTERVALS = (
     "A score is the mean ± the standard deviation over seeds. Brackets hold a 95% interval, from "
@@ -45,10 +46,13 @@ class Cells:
     def notes(self, metrics: Sequence[Metric]) -> Iterator[str]:
         """What a reader of these columns must know."""
         board, keys = self.board, {metric.key for metric in metrics}
+        if tuning := tuning_note(board.rows):
+            yield tuning
         if "boundary_f_ods" in keys:
             yield (
                 "ODS takes the best level for the whole set, and OIS for each image: both are "
-                "chosen with the truth. For VI, less is better."
+                "chosen with the truth. AP counts only the recalls that a method's levels reach. "
+                "For VI, less is better."
             )
         if "gce" in keys:
             yield (

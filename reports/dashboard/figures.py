@@ -78,7 +78,9 @@ def _overview(board: Board) -> Iterator[Figure]:
         return
     if len({row.method for row in rows}) > 1 or board.published:
         shown = leading(rows, _MAX_ROWS)
-        caption = "Means with 95% intervals. Trivial baselines and published figures are hollow."
+        caption = "Means with 95% intervals."
+        if board.published or any(row.is_trivial for row in shown):
+            caption += " Trivial baselines and published figures are hollow."
         draw = partial(score_plots.draw_scores, board=board, rows=shown)
         yield Figure(board, f"{metric.title} by method", caption + _some(shown, rows), draw)
     timed = [row for row in rows if "seconds" in row.metrics]
@@ -107,23 +109,20 @@ def _difference_figure(board: Board, study: Study) -> Iterator[Figure]:
 
 
 def _factor_figures(board: Board, study: Study) -> Iterator[Figure]:
+    base = study.base if study.has_plain_base else None
     for factor, lines in study.factors.items():
         shown = dict(islice(lines.items(), _MAX_LINES - 2))
         caption = f"In the experiment {study.experiment}, with 95% intervals. "
         if len(lines) > 1:
             caption += "Each line holds the other settings fixed." + _some(shown, lines, "lines")
-        elif study.base in next(iter(lines.values())).values():
+        elif base in next(iter(lines.values())).values():
             caption += "Other settings are those of the base, which is ringed."
         else:
             caption += "Other settings are held fixed."
         if board.headline.key == "information_ratio":
             caption += f" {ONE_SEGMENTATION}"
         draw = partial(
-            score_plots.draw_factor,
-            metric=board.headline,
-            factor=factor,
-            lines=shown,
-            base=study.base,
+            score_plots.draw_factor, metric=board.headline, factor=factor, lines=shown, base=base
         )
         owner = "data set" if factor.startswith("dataset.") else study.base.method
         yield Figure(board, f"{owner}: effect of {short_key(factor)}", caption, draw)

@@ -50,7 +50,9 @@ METRICS = {
         Metric("accuracy", "Accuracy", 1, _SHARE),
         Metric("information_ratio", "I(C;M)/I(I;M)", 0, _SHARE),
         Metric("n_clusters", "Clusters", decimals=1),
-        Metric("distortion", "Distortion"),
+        Metric("distortion", "Distortion", decimals=4),
+        Metric("n_small_segments", "Small segments", decimals=1),
+        Metric("seconds_annealing", "Seconds of annealing"),
         Metric("seconds", "Seconds", -1),
     )
 }

@@ -71,7 +71,7 @@ def draw_quality_against_time(
 
 
 def draw_factor(
-    axes: Axes, metric: Metric, factor: str, lines: Mapping[str, Line], base: Row
+    axes: Axes, metric: Metric, factor: str, lines: Mapping[str, Line], base: Row | None
 ) -> None:
     values = sorted({value for line in lines.values() for value in line}, key=natural_order)
     numbers = _numbers(values)

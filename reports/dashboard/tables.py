@@ -15,6 +15,7 @@ from seglab.reports.dashboard.cells import (
 from seglab.reports.dashboard.estimates import Estimate
 from seglab.reports.dashboard.metrics import Metric
 from seglab.reports.dashboard.rows import differing_keys
+from seglab.reports.pages import counted
 from seglab.reports.spreadsheets import write_csv
 from seglab.reports.stored import StoredRun
 
@@ -56,7 +57,7 @@ def write_text(path: Path, text: str) -> None:
 
 def markdown_tables(cells: Cells) -> str:
     board = cells.board
-    parts = [f"## {markdown_text(board.title)}, {board.n_images:,} images"]
+    parts = [f"## {markdown_text(board.title)}, {counted(board.n_images, 'image')}"]
     for name, metrics in cells.views.items():
         table = markdown_table(list(_text_table(cells, metrics)), n_text_columns=1)
         parts += [f"### {name}", table, markdown_text(_caption(cells, metrics))]

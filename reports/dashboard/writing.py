@@ -65,22 +65,14 @@ def write_dashboard(
     return problems
 
 
-def write_results(
-    runs: Sequence[StoredRun],
-    folder: Path,
-    *,
-    baseline: str | None = None,
-    metric: str | None = None,
-    max_figures: int | None = None,
-    introduction: str = "",
-) -> None:
+def write_results(runs: Sequence[StoredRun], folder: Path, *, introduction: str = "") -> None:
     """Write `README.md`, which starts with the Markdown `introduction`, and `figures/`.
 
     They hold no picture of the data, date or run id, so equal results give equal files.
     """
-    boards = make_boards(runs, baseline, metric)
+    boards = make_boards(runs)
     folder.mkdir(parents=True, exist_ok=True)
-    figures = write_figures(plan_figures(boards)[:max_figures], folder)
+    figures = write_figures(plan_figures(boards), folder)
     parts = [introduction, cells.INTERVALS]
     for board in boards:
         parts.append(tables.markdown_tables(cells.Cells(board)))

@@ -3,6 +3,7 @@ import pytest
 from seglab.core.errors import InputError
 from seglab.reports.dashboard.ablations import data_studies, method_studies
 from seglab.reports.dashboard.boards import make_boards
+from seglab.reports.dashboard.cells import Cells
 from seglab.reports.dashboard.problems import find_problems
 from seglab.reports.dashboard.rows import find_row, group_rows
 
@@ -150,3 +151,16 @@ def test_a_data_sets_setting_is_a_factor_across_leaderboards(stored_run):
     runs = [stored_run(m, {"dataset.size": s}, data_digest=s) for m in "ab" for s in ("32", "64")]
     ((_, study),) = data_studies(make_boards(runs))
     assert factors(study) == {"dataset.size": {"method=a": ["32", "64"], "method=b": ["32", "64"]}}
+
+
+@pytest.mark.parametrize(
+    ("params", "expected"),
+    [
+        ({"dataset": "bsds500", "dataset.split": "val"}, "optimistic here: the defaults of slic."),
+        ({"dataset": "bsds500", "dataset.split": "test"}, "not tuned on bsds500 test."),
+        ({"dataset": "outex_us"}, "optimistic here: the defaults of texture."),
+    ],
+)
+def test_a_table_says_whose_defaults_were_tuned_on_its_data(stored_run, params, expected):
+    (board,) = make_boards([stored_run(name, params=params) for name in ("slic", "texture", "own")])
+    assert next(Cells(board).notes([])).endswith(expected)
