@@ -16,7 +16,7 @@ from seglab.reports.dashboard.rows import group_rows
 from seglab.reports.dashboard.writing import write_results
 from seglab.reports.stored import StoredRun
 
-_QUICK_IMAGES = {"segmentation": 1, "clustering": 10}
+_QUICK_IMAGES = {"segmentation": 1, "clustering": 30}
 
 
 def run_studies(names: list[str], *, quick: bool) -> dict[str, list[Ending]]:
@@ -40,16 +40,13 @@ def write_reproduction(
 ) -> None:
     runs = {name: _runs_of(study) for name, study in endings.items()}
     for name, own in runs.items():
-        command = f"seglab reproduce {name}{' --quick' * quick}"
-        introduction = f"# {name}\n\n{summaries[name]}\n\nMade by `{command}` on: {_machines(own)}."
+        introduction = f"# {name}\n\n{summaries[name]}\n\n{_origin([name], own, quick=quick)}"
         write_results(own, folder / name, introduction=introduction)
-    whole = {name for name, own in runs.items() if all(run.status == "FINISHED" for run in own)}
     template = files("seglab.reports").joinpath("templates/reproduction.md.jinja")
     text = Template(template.read_text("utf-8"), keep_trailing_newline=True).render(
-        quick=quick,
-        machine=_machines([run for own in runs.values() for run in own]),
+        origin=_origin(list(runs), [run for own in runs.values() for run in own], quick=quick),
         studies={name: summaries[name] for name in runs},
-        claims=claims_markdown({name: group_rows(runs[name]) for name in whole}),
+        claims=claims_markdown({name: group_rows(own) for name, own in runs.items()}),
         negligible=NEGLIGIBLE,
     )
     (folder / "README.md").write_text(text, "utf-8")
@@ -61,5 +58,8 @@ def _runs_of(endings: list[Ending]) -> list[StoredRun]:
     return [run for run in load_runs(endings[0].job.options.name) if run.run_id in ids]
 
 
-def _machines(runs: list[StoredRun]) -> str:
-    return "; ".join(sorted({run.machine for run in runs}))
+def _origin(studies: list[str], runs: list[StoredRun], *, quick: bool) -> str:
+    command = " ".join(["seglab reproduce", *studies * (len(studies) == 1), *["--quick"] * quick])
+    machines = "; ".join(sorted({run.machine for run in runs}))
+    warning = " The quick form takes too few images to mean anything."
+    return f"Made by `{command}` on: {machines}.{warning * quick}"

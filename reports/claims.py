@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from seglab.core.errors import InputError
 from seglab.reports.dashboard.cells import interval_text
 from seglab.reports.dashboard.estimates import Estimate, difference, estimate
 from seglab.reports.dashboard.metrics import metric_named
 from seglab.reports.dashboard.rows import Row, find_row
 from seglab.reports.dashboard.tables import markdown_table
+from seglab.reports.dashboard.tuning import data_name, was_tuned_here
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Claim:
 
 
 NEGLIGIBLE = 0.03
+NOT_MEASURED = "not measured"
 _WALK, _JOINT = "method=wta_walk", "method=joint_sib"
 _WANG, _OLIVA = f"{_JOINT} dataset=wang1000", f"{_JOINT} dataset=oliva8"
 
@@ -32,6 +35,8 @@ CLAIMS = {
     "Hashing and random walks": (
         Claim("It segments with no training and no given number of classes",
               "segmenters", "boundary_f", _WALK, "method=grid"),
+        Claim("It segments texture mosaics too (implied)",
+              "textures", "covering", f"{_WALK} dataset=brodatz", "method=grid"),
         Claim("It improves on Taylor and Cowley's hashing (implied)",
               "segmenters", "boundary_f", _WALK, "method=taylor_cowley"),
         Claim("It is fast enough for pre-processing: faster than the usual choice",
@@ -49,6 +54,8 @@ CLAIMS = {
     ),
     "Joint segmentation": (
         Claim("The clusters follow the images' content", "clusterers", "ari", _OLIVA, None),
+        Claim("Even a division into two follows the content",
+              "divisions", "ari", f"{_JOINT} k=2", None),
         Claim("It beats one model per image, on Oliva",
               "clusterers", "nmi", _OLIVA, "method=one_model"),
         Claim("It beats one model per image, on Wang",
@@ -59,6 +66,8 @@ CLAIMS = {
               "joint_ablation", "seconds_annealing", _JOINT, "method.annealing.search=plain", -1),
         Claim("JS splits lower the distortion more than largest-first",
               "joint_ablation", "distortion", _JOINT, "method.annealing.split=largest", -1),
+        Claim("JS splits leave fewer small segments than largest-first",
+              "joint_ablation", "n_small_segments", _JOINT, "method.annealing.split=largest", -1),
         Claim("Overlapping windows make the segments coherent",
               "coherence", "covering", _JOINT, "method.windows.overlap=1"),
         Claim("The shifted grid makes the segments coherent",
@@ -66,11 +75,14 @@ CLAIMS = {
         Claim("Colour can stand in for wavelets",
               "joint_ablation", "ari", f"{_JOINT} method.windows=ColourWindows", None),
         Claim("The filter does not matter",
-              "joint_ablation", "nmi", _JOINT, "method.windows.wavelet=rbio2.2", 0),
+              "joint_ablation", "nmi", _JOINT, "method.windows.wavelet=db4", 0),
         Claim("The overlap does not matter to the clusters",
               "joint_ablation", "nmi", _JOINT, "method.windows.overlap=1", 0),
-        Claim("Some 20 to 25 segments are needed",
-              "joint_ablation", "nmi", _JOINT, "method.annealing.n_segments=8"),
+        Claim("Some 20 to 25 segments are needed: 24 do better than 8",
+              "joint_ablation", "nmi", f"{_JOINT} method.annealing.n_segments=24",
+              "method.annealing.n_segments=8"),
+        Claim("Colour and richer statistics, as in joint_multicue, do better (future work)",
+              "clusterers", "nmi", "method=joint_multicue dataset=wang1000", _JOINT),
     ),
 }
 # fmt: on
@@ -82,8 +94,8 @@ def claims_markdown(rows_by_study: Mapping[str, Sequence[Row]]) -> str:
     for talk, claims in CLAIMS.items():
         lines = [_line(c, rows_by_study[c.study]) for c in claims if c.study in rows_by_study]
         if lines:
-            header = ["Claim", "Verdict", "Study", "Measure", "Result", "95% interval"]
-            parts += [f"### {talk}", markdown_table([header, *lines], n_text_columns=4)]
+            header = ["Claim", "Verdict", "Study", "Data", "Measure", "Result", "95% interval"]
+            parts += [f"### {talk}", markdown_table([header, *lines], n_text_columns=5)]
     return "\n\n".join(parts)
 
 
@@ -100,15 +112,19 @@ def verdict(found: Estimate, sign: int) -> str:
 
 def _line(claim: Claim, rows: Sequence[Row]) -> list[str]:
     metric, subject = metric_named(claim.metric), _params(claim.subject)
-    row = find_row(rows, subject)
-    if claim.rival is None:
-        found, measure = estimate(row, claim.metric), f"{metric.title}, against chance (0)"
-    else:
-        rival = find_row(rows, subject | _params(claim.rival))
-        found = difference(row, rival, claim.metric)
-        measure = f"{metric.title}, minus that of {claim.rival.removeprefix('method.')}"
+    try:
+        row = find_row(rows, subject)
+        if claim.rival is None:
+            found, measure = estimate(row, claim.metric), f"{metric.title}, against chance (0)"
+        else:
+            rival = find_row(rows, subject | _params(claim.rival))
+            found = difference(row, rival, claim.metric)
+            measure = f"{metric.title}, minus that of {claim.rival.removeprefix('method.')}"
+    except InputError as error:  # one of its jobs failed
+        return [claim.text, "undecided", claim.study, "", str(error), NOT_MEASURED, ""]
+    data = data_name(row) + " (tuned on)" * was_tuned_here(row)
     result = [metric.text(found.mean, "+"), interval_text(metric, found, "+")]
-    return [claim.text, verdict(found, claim.sign), claim.study, measure, *result]
+    return [claim.text, verdict(found, claim.sign), claim.study, data, measure, *result]
 
 
 def _params(text: str) -> dict[str, str]:

@@ -1,8 +1,8 @@
 # @package _global_
-# Every segmenter on the test split of BSDS500. The defaults were tuned on train and val.
+# Every segmenter on the test split of BSDS500.
 sweep:
   grid: [dataset=bsds500, dataset.split=test]
   variants:
     - method=wta_hierarchy seed=0,1,2,3,4
-    - method=wta_walk,taylor_cowley seed=0,1,2
-    - method=texture,felzenszwalb,slic,quickshift,grid,one_region
+    - method=wta_hierarchy_fast,wta_walk,taylor_cowley,texture
+    - method=felzenszwalb,slic,quickshift,grid,one_region

@@ -1,9 +1,9 @@
 # @package _global_
-# Every segmenter on texture mosaics.
+# Texture mosaics: every segmenter on Brodatz's textures, and on Outex those that can be told the
+# number of regions.
 sweep:
   variants:
-    - dataset=outex_us method=texture method.n_regions=5 seed=0,1,2
-    - dataset=outex_us method=wta_hierarchy method.n_regions=5
-    - dataset=outex_us method=texture,wta_walk,taylor_cowley,felzenszwalb,slic,quickshift,grid,one_region
-    - dataset=brodatz dataset.limit=24 method=texture,wta_hierarchy method.n_regions=4
-    - dataset=brodatz dataset.limit=24 method=texture,wta_walk,taylor_cowley,felzenszwalb,slic,quickshift,grid,one_region
+    - dataset=outex_us method=texture,wta_hierarchy,grid method.n_regions=5
+    - dataset=brodatz dataset.limit=12 method=texture,wta_hierarchy method.n_regions=4
+    - dataset=brodatz dataset.limit=12 method=texture,wta_hierarchy,wta_hierarchy_fast,wta_walk,taylor_cowley
+    - dataset=brodatz dataset.limit=12 method=felzenszwalb,slic,quickshift,grid,one_region

@@ -6,7 +6,7 @@ from seglab.experiments.commands.reproduce import STUDIES
 from seglab.experiments.composing import Composer
 from seglab.experiments.history import load_runs
 from seglab.experiments.planning import plan_sweep
-from seglab.reports.claims import CLAIMS, verdict
+from seglab.reports.claims import CLAIMS, NOT_MEASURED, claims_markdown, verdict
 from seglab.reports.dashboard.estimates import Estimate
 
 EXPERIMENTS = sorted(p.stem for p in (Path(__file__).parents[2] / "conf/experiment").glob("*.yaml"))
@@ -18,6 +18,9 @@ def test_the_quick_form_runs_every_variant_and_judges_its_claims(study, run, rea
     summary = (tmp_path / "out" / "README.md").read_text()
     claims = [claim for talk in CLAIMS.values() for claim in talk if claim.study == study]
     assert all(claim.text in summary for claim in claims)
+    assert NOT_MEASURED not in summary
+    assert f"`seglab reproduce {study} --quick` on:" in summary
+    assert "uned on " in (tmp_path / "out" / study / "README.md").read_text()
     assert list((tmp_path / "out" / study).rglob("*.svg"))
     if study.endswith("ablation"):  # each swept setting changes some result
         scores = [
@@ -41,6 +44,12 @@ def test_a_missing_data_set_stops_the_reproduction_before_any_work(run, tmp_path
     assert "seglab data fetch" in run("--out", tmp_path / "out", command="reproduce", status=1)
     assert not load_runs()
     assert not (tmp_path / "out").exists()
+
+
+def test_a_claim_whose_jobs_failed_is_shown_as_undecided():
+    line = claims_markdown({"divisions": []}).splitlines()[-1]
+    assert "| undecided |" in line
+    assert NOT_MEASURED in line
 
 
 @pytest.mark.parametrize(
