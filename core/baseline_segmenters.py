@@ -128,4 +128,4 @@ def _cells(image: Image, count: float) -> Labels:
     along = int(np.clip(round(count / across), 1, long))
     rows, columns = (across, along) if height <= width else (along, across)
     row, column = np.arange(height) * rows // height, np.arange(width) * columns // width
-    return np.add.outer(row * columns, column, dtype=np.int32)
+    return np.asarray(row[:, None] * columns + column, np.int32)

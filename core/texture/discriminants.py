@@ -47,7 +47,7 @@ def fit_discriminants(cells: Floats, labels: Labels) -> tuple[Floats, Floats]:
     weight = trust.sum(axis=0)
     residuals = (points - means @ member.reshape(trust.shape)) * np.sqrt(weight / weight.mean())
     weights = np.linalg.solve(_steadied(_scatter(residuals)), means)
-    return weights.T, -np.vecdot(weights, means, axis=0) / 2
+    return weights.T, -np.vecdot(weights.T, means.T) / 2
 
 
 def _scatter(points: Floats) -> Floats:

@@ -70,7 +70,7 @@ class TextureSegmenter(Settings):
             return annealing(windows[interior], SquaredEuclidean(), random_stream(seed, "texture"))
 
         count = self.n_regions or self._count(fit(MOST_CHOSEN).distortion_rate)
-        return fit(count).posterior(windows.astype(np.float32)).argmax(axis=2)
+        return np.asarray(fit(count).posterior(windows.astype(np.float32)).argmax(axis=2))
 
     def _count(self, curve: Table) -> int:
         """Where the curve flattens: the point with the least distortion + slope · rate."""
@@ -86,7 +86,7 @@ class TextureSegmenter(Settings):
         is_inside |= ~np.isin(labels, labels[is_inside])  # a thin texture stays as it is
         steps = feature_steps(pixel_features(image, _EDGE_SMOOTHING, chroma=1))
         walk = random_walk(*lattice_weights(*steps, _EDGE_BETA), is_inside * (labels + 1))
-        return walk.argmax(axis=2).astype(np.int32)
+        return np.asarray(walk.argmax(axis=2), np.int32)
 
 
 def _cell_means(pixels: Floats, cell: int) -> Floats:

@@ -135,7 +135,7 @@ def _eliminate(
                 if not exists:
                     continue
                 weight = network.down[edge] if is_down else network.right[edge]
-                j = np.int64(place_of[other])
+                j = int(place_of[other])
                 if markers[other]:
                     fronts[row + side + markers[other] - 1] += weight
                     meets_marker[box] = True

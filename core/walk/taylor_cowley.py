@@ -50,7 +50,7 @@ def nearest_centres(counts: Labels, radius: int) -> Labels:
             np.maximum(largest, flipped, out=largest)
         return largest
 
-    highest = ranks
+    highest: Labels = ranks
     for _ in range(radius):
         highest = spread(highest)
     nearest = np.where((highest == ranks) & (counts > 0), ranks, -1)

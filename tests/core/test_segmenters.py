@@ -147,7 +147,9 @@ def test_wta_walk_labels_the_connected_parts_of_its_most_probable_classes():
     assert np.array_equal(result.labels, measure.label(classes + 1, connectivity=1) - 1)
 
 
-@pytest.mark.parametrize(("method", "count"), [(WTAWalk(smoothing=1.5), 3), (TaylorCowley(smoothing=2), 2)])
+@pytest.mark.parametrize(
+    ("method", "count"), [(WTAWalk(smoothing=1.5), 3), (TaylorCowley(smoothing=2), 2)]
+)
 def test_hashing_finds_noisy_grey_stripes(method, count):
     truth = np.arange(90) * count // 90 + np.zeros((60, 1), int)
     noise = np.random.default_rng(0).normal(0, 2, truth.shape)
