@@ -6,9 +6,12 @@ row, which is the dearest case: a report costs more for each row than for each s
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import tempfile
 import time
+import uuid
+from contextlib import closing
 from itertools import product
 from pathlib import Path
 
@@ -18,34 +21,27 @@ N_RUNS = 1000
 TARGET_SECONDS = 15
 REAL_RUNS = [
     "method=wta_hierarchy,felzenszwalb,grid,joint_sib",
-    *("dataset=mosaics", "dataset.count=200", "dataset.size=64", "name=large"),
+    *("dataset=mosaics", "dataset.count=200", "dataset.size=40", "name=large"),
 ]
 
 
-def fill_store() -> None:
-    from mlflow.entities import Metric, Param
-    from mlflow.utils.file_utils import local_file_uri_to_path
-
-    from seglab.experiments.store import open_store
-
+def fill_store(home: Path) -> None:
+    """The copies are made in SQL, since MLflow's client would take a minute. They share files."""
     subprocess.run([*SEGLAB, "run", "-m", *REAL_RUNS], check=True, capture_output=True)
-    store = open_store()
-    originals = store.runs(store.experiments(), "")
-    copies = list(product(range(10), range(5), range(5), originals))
-    for number, (*values, original) in enumerate(copies[: N_RUNS - len(originals)]):
-        varied = {
-            f"method.{name}": str(2**value) for name, value in zip("abc", values, strict=True)
-        }
-        tags = original.data.tags | {"seglab.settings": str(number)}
-        info = store.client.create_run(original.info.experiment_id, tags=tags).info
-        store.client.log_batch(
-            info.run_id,
-            [Metric(name, value, 0, 0) for name, value in original.data.metrics.items()],
-            [Param(name, text) for name, text in (original.data.params | varied).items()],
-        )
-        folders = (local_file_uri_to_path(i.artifact_uri) for i in (original.info, info))
-        shutil.copytree(*folders, copy_function=os.link, dirs_exist_ok=True)
-        store.client.set_terminated(info.run_id)
+    with closing(sqlite3.connect(home / "mlflow.db")) as database, database:
+        originals = [run_id for (run_id,) in database.execute("SELECT run_uuid FROM runs")]
+        copies = list(product(range(10), range(5), range(5), originals))
+        for *values, original in copies[: N_RUNS - len(originals)]:
+            copy = uuid.uuid4().hex
+            for table in ("runs", "params", "tags", "metrics", "latest_metrics"):
+                found = database.execute(f"SELECT * FROM {table} WHERE run_uuid = ?", [original])
+                rows = [[copy if cell == original else cell for cell in row] for row in found]
+                marks = ", ".join("?" * len(rows[0]))
+                database.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+            database.executemany(
+                "INSERT INTO params (key, value, run_uuid) VALUES (?, ?, ?)",
+                [(f"method.{name}", 2**v, copy) for name, v in zip("abc", values, strict=True)],
+            )
 
 
 def seconds_to_open(page_path: Path) -> dict[str, float]:
@@ -67,7 +63,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SEGLAB_HOME"] = str(Path(folder, "home"))
         os.environ.pop("MLFLOW_TRACKING_URI", None)
-        fill_store()
+        fill_store(Path(folder, "home"))
         out = Path(folder, "report")
         seconds, peak = measure_command([*SEGLAB, "report", "--out", out])
         row = {

@@ -63,7 +63,7 @@ def compare(case):
 def measure_large(case):
     _, megabytes = measure_command([sys.executable, __file__, *case])
     seconds = race({"ours": partial(ours, *problem(*case))}, rounds=1)["ours"]
-    return {"lattice": "{}×{}, {3} classes".format(*case[:2], *case), "s": seconds, "MB": megabytes}
+    return {"lattice": "{0}×{1}, {3} classes".format(*case), "s": seconds, "MB": megabytes}
 
 
 if __name__ == "__main__":
