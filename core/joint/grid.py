@@ -82,7 +82,7 @@ def zone_shares(soft_map: Floats, heights: int = 1, sides: int = 1) -> Floats:
 def _zones(rows: int, columns: int, heights: int, sides: int) -> Floats:
     def tents(length: int, count: int) -> Floats:
         places = ((np.arange(length) + 0.5) * count / length - 0.5).clip(0, count - 1)
-        return np.maximum(1 - np.abs(places - np.arange(count)[:, None]), 0) / length
+        return np.asarray((1 - np.abs(places - np.arange(count)[:, None])).clip(0) / length)
 
     across = tents(columns, 2 * sides)
     return np.asarray(np.kron(tents(rows, heights), (across + across[::-1])[:sides]), np.float32)
