@@ -14,7 +14,7 @@ _BORDERS_ALONE = MergeCost(contents=0, enclosure=0, size=0)
 class Consensus(Settings):
     """Merge several times with noise on the arcs, then by the mean cost at which each one fell."""
 
-    votes: CountOrZero = 8
+    votes: CountOrZero = 6
     """0: merge once, without noise."""
     noise: NonNegative = 0.5
 

@@ -14,27 +14,27 @@ from seglab.core.settings import NonNegative, Settings
 from seglab.core.types import Floats
 
 # How far to either side of an arc each cue looks, in pixels.
-_STEP_REACH = 2.5
-_CLUTTER_REACH = 8.0
-_WORD_REACH = 13.0
+_STEP_REACH = 1.7
+_CLUTTER_REACH = 7.0
+_WORD_REACH = 17.0
 
 
 class Cues(Settings):
     """Each cue's weight. 0 switches it off."""
 
-    gradient: NonNegative = 0.9
+    gradient: NonNegative = 0.85
     """The gradient on the arc."""
-    sharpness: NonNegative = 0.3
+    sharpness: NonNegative = 0.4
     """The step in lightness between the pixels that touch it. Shading and blur have none."""
-    lightness: NonNegative = 0.7
+    lightness: NonNegative = 0.75
     """The step in lightness across it."""
-    chroma: NonNegative = 0.6
+    chroma: NonNegative = 0.7
     """The step in chroma across it."""
     clutter: NonNegative = 0.7
     """Against the arc: the roughness of its calmer side."""
     colour: NonNegative = 1.4
     """The distance between the histograms of colour words on its two sides."""
-    texture: NonNegative = 1.7
+    texture: NonNegative = 2.3
     """The same for texture words."""
     surprise: NonNegative = 0.22
     """How seldom its two regions' colour words meet elsewhere in the image."""
@@ -59,7 +59,7 @@ class Cues(Settings):
         return tiling.graph(contents, strengths)
 
     def _steps(self, picture: Picture, stretches: Stretches) -> Floats:
-        colours = blurred(picture.half.transpose(1, 2, 0), 0.8)
+        colours = blurred(picture.half.transpose(1, 2, 0), 0.6)
         ours, theirs = (sampled(colours, side) for side in stretches.sides(_STEP_REACH, cell=2))
         gaps = np.abs(ours - theirs) / 5
         steps: Floats = self.lightness * np.log1p(gaps[:, 0])

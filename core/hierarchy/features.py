@@ -8,9 +8,8 @@ from seglab.core.colour import to_lab
 from seglab.core.hierarchy.fields import Field, blurred, halved, opposite_neighbours
 from seglab.core.types import Image
 
-_CHROMA_WEIGHT = 2.0  # a step in colour marks a border more surely than one in lightness
-_RELIEF_SIGMA = 1.0
-_LAB = dict(cp=.5,cf=3.,v=1.,tb=1.,tl=.5,tc=.7,tp=.25,tf=.01)
+_CHROMA_WEIGHT = 2.5  # a step in colour marks a border more surely than one in lightness
+_RELIEF_SIGMA = 0.75
 _MAX_CHROMA_PLANES = 6  # of an image that is neither grey nor RGB
 _SAMPLE_STEP = 7  # covariances are taken from every so many points
 
@@ -57,7 +56,7 @@ def colour_features(picture: Picture) -> Field:
     colours = picture.half.copy()
     colours[1:] /= _CHROMA_WEIGHT
     roughness = _whitened(picture.roughness[None], power=0.5, floor=0.05)
-    return np.concatenate([_whitened(colours, power=0.5, floor=_LAB["cf"]), _LAB["v"] * roughness])
+    return np.concatenate([_whitened(colours, power=0.5, floor=3.0), roughness])
 
 
 def texture_features(picture: Picture) -> Field:
@@ -66,11 +65,11 @@ def texture_features(picture: Picture) -> Field:
     doubled = 2 * lightness
     responses = [after - before for before, after in opposite_neighbours(blurred(lightness, 0.8))]
     responses += [before + after - doubled for before, after in opposite_neighbours(lightness)]
-    energies = np.stack([blurred(halved(np.abs(each, out=each)), _LAB["tb"]) for each in responses])
-    energies = np.log(energies + _LAB["tl"])
+    energies = np.stack([blurred(halved(np.abs(each, out=each)), 1.1) for each in responses])
+    energies = np.log(energies + 0.6)
     # Most of the overall contrast goes, so that direction and fineness count as much.
-    energies -= _LAB["tc"] * energies.mean(axis=0)
-    return _whitened(energies, power=_LAB["tp"], floor=_LAB["tf"])
+    energies -= 0.7 * energies.mean(axis=0)
+    return _whitened(energies, power=0.375, floor=0.02)
 
 
 def _whitened(planes: Field, power: float, floor: float) -> Field:

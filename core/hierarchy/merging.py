@@ -60,11 +60,11 @@ class MergeCost(Settings):
     (strength of their border + contents · distance − enclosure · share) · (ab / (a + b)) ^ size.
     """
 
-    contents: NonNegative = 2.1
+    contents: NonNegative = 2.2
     """The weight of the distance between what the two regions hold."""
     enclosure: NonNegative = 1.1
     """The weight of the share of the shorter outline that the two have in common."""
-    size: Fraction = 0.09
+    size: Fraction = 0.1
 
 
 def merge_regions(

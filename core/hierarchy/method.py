@@ -24,7 +24,7 @@ from seglab.core.settings import Count, Fraction, Settings
 from seglab.core.timing import stage
 from seglab.core.types import Image, Segmentation
 
-_MIDDLE_COST = 3.8  # the cost of a merge at level 0.5
+_MIDDLE_COST = 4.2  # the cost of a merge at level 0.5
 
 
 class WtaHierarchy(Settings):
@@ -34,9 +34,9 @@ class WtaHierarchy(Settings):
     """Where the default partition is cut."""
     n_regions: Count | None = None
     """If given, the default partition has exactly this many regions."""
-    n_leaves: Annotated[int, Meta(ge=1, le=65_535)] = 1000
+    n_leaves: Annotated[int, Meta(ge=1, le=65_535)] = 800
     """The regions at the finest level."""
-    n_branches: Annotated[int, Meta(ge=1, le=2000)] = 300
+    n_branches: Annotated[int, Meta(ge=1, le=2000)] = 350
     """The regions that are left when the walks and the consensus take over."""
     cues: Cues = Cues()
     merging: MergeCost = MergeCost()

@@ -24,10 +24,10 @@ class Walks(Settings):
     A walk finds its way round a stray edge, but not round a closed outline.
     """
 
-    weight: NonNegative = 1.5
-    beta: NonNegative = 1.5
+    weight: NonNegative = 2.2
+    beta: NonNegative = 1.9
     """An arc weighs its length times exp(−β · (its contrast − the image's mean contrast))."""
-    stopping: Positive = 600.0
+    stopping: Positive = 1500.0
     """The weight of stopping in a region, over its share of the image. More gives shorter walks."""
 
     def strengthened(self, graph: RegionGraph, contents_weight: float) -> RegionGraph:

@@ -17,7 +17,7 @@ from seglab.core.walk.hashing import WTAHash
 CELL = 8  # the side in pixels of the squares in which words are counted
 
 _WINDOW = 3  # K, as in the talk
-_PAIR_DISTANCE = 2  # in points, which are two pixels apart
+_PAIR_DISTANCE = 3  # in points, which are two pixels apart
 _RARE = 1e-5  # the probability granted to a pair of words that was never seen
 
 
@@ -70,7 +70,7 @@ def hashed_words(features: Field, n_tables: int, length: int, rng: np.random.Gen
     rows, columns = (np.arange(size, dtype=np.int32) // (CELL // 2) for size in words.shape[1:])
     shape = rows[-1] + 1, columns[-1] + 1
     cells = _histograms(words, starts, rows[:, None] * shape[1] + columns, shape[0] * shape[1])
-    return Words(words, starts, blurred(cells.reshape(*shape, -1), 1.0))
+    return Words(words, starts, blurred(cells.reshape(*shape, -1), 0.8))
 
 
 def _histograms(words: NDArray[np.uint8], starts: Indices, labels: Indices, count: int) -> Field:
