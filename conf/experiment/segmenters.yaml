@@ -4,5 +4,5 @@ sweep:
   grid: [dataset=bsds500, dataset.split=test]
   variants:
     - method=wta_hierarchy seed=0,1,2,3,4
-    - method=wta_hierarchy_fast,wta_walk,taylor_cowley,texture
+    - method=wta_walk,taylor_cowley,texture
     - method=felzenszwalb,slic,quickshift,grid,one_region

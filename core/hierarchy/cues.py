@@ -39,7 +39,9 @@ class Cues(Settings):
     surprise: NonNegative = 0.22
     """How seldom its two regions' colour words meet elsewhere in the image."""
 
-    def graph(self, leaves: Indices, picture: Picture, colour: Words, texture: Words) -> RegionGraph:
+    def graph(
+        self, leaves: Indices, picture: Picture, colour: Words, texture: Words
+    ) -> RegionGraph:
         """The leaves with their histograms of words, and the strength of each arc."""
         tiling = tiling_of(leaves)
         histograms = [words.histograms_of(leaves) for words in (colour, texture)]
@@ -47,7 +49,9 @@ class Cues(Settings):
         if not len(tiling.lengths):
             return tiling.graph(contents, tiling.lengths)
         ours, theirs = picture.planes[0].take(tiling.cracks)
-        on_cracks = self.gradient * np.log1p(picture.relief.take(tiling.cracks).max(axis=0) / 4)
+        slopes = picture.relief.take(tiling.cracks).max(axis=0)
+        # Words differ along any smooth ramp, such as a sky, so a lack of slope must count against.
+        on_cracks = self.gradient * (np.log1p(slopes / 4) - 4 * np.exp(-slopes / 0.8))
         on_cracks += self.sharpness * np.log1p(np.abs(ours - theirs) / 2)
         stretches = stretches_of(tiling)
         on_stretches = self._steps(picture, stretches) - self.clutter * _clutter(picture, stretches)

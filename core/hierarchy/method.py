@@ -14,7 +14,7 @@ from seglab.core.hierarchy.features import Picture, colour_features, picture_of,
 from seglab.core.hierarchy.graph import Indices
 from seglab.core.hierarchy.leaves import find_leaves
 from seglab.core.hierarchy.merging import MergeCost, merge_regions
-from seglab.core.hierarchy.tree import RegionTree
+from seglab.core.hierarchy.tree import Levels, RegionTree
 from seglab.core.hierarchy.walks import Walks
 from seglab.core.hierarchy.words import Words, hashed_words
 from seglab.core.images import check_image
@@ -22,9 +22,10 @@ from seglab.core.parallel import thread_map
 from seglab.core.randomness import random_stream
 from seglab.core.settings import Count, Fraction, Settings
 from seglab.core.timing import stage
-from seglab.core.types import Image, Segmentation
+from seglab.core.types import Floats, Image, Segmentation
 
-_MIDDLE_COST = 4.2  # the cost of a merge at level 0.5
+_MIDDLE_COST = 4.4  # the cost of a merge at level 0.5
+_USUAL_PIXELS = 150_000
 
 
 class WtaHierarchy(Settings):
@@ -67,8 +68,7 @@ class WtaHierarchy(Settings):
             merges = early.followed_by(late)
         with stage("enlarge"):
             leaves = enlarged(leaves, images)
-        levels = np.exp(-np.logaddexp(0, _MIDDLE_COST - merges.costs))  # the logistic function
-        return RegionTree(leaves, merges, levels.astype(np.float32))
+        return RegionTree(leaves, merges, _levels(merges.costs, picture.relief.size))
 
     def _leaves_and_words(self, picture: Picture, seed: int) -> tuple[Indices, tuple[Words, Words]]:
         """Neither needs the other, so they run side by side."""
@@ -84,6 +84,13 @@ def _words(picture: Picture, seed: int) -> tuple[Words, Words]:
     colour = hashed_words(colour_features(picture), 3, 5, random_stream(seed, "colour"))
     texture = hashed_words(texture_features(picture), 4, 3, random_stream(seed, "texture"))
     return colour, texture
+
+
+def _levels(costs: Floats, n_pixels: int) -> Levels:
+    """A logistic function of the cost. A small image's histograms are noisy, and cost more."""
+    middle = _MIDDLE_COST + 0.35 * np.log(max(_USUAL_PIXELS / n_pixels, 1))
+    levels: Levels = np.exp(-np.logaddexp(0, middle - costs)).astype(np.float32)
+    return levels
 
 
 def segment_hierarchy(image: ArrayLike, *, random_state: int = 0) -> RegionTree:

@@ -60,7 +60,9 @@ class Words:
 def hashed_words(features: Field, n_tables: int, length: int, rng: np.random.Generator) -> Words:
     """Words of `length` hashes (at most 5) for features (d, H / 2, W / 2)."""
     n_hashes = n_tables * length
-    codes = WTAHash(n_planes=_WINDOW + 2 * n_hashes, n_hashes=n_hashes, window=_WINDOW)(features, rng)
+    codes = WTAHash(n_planes=_WINDOW + 2 * n_hashes, n_hashes=n_hashes, window=_WINDOW)(
+        features, rng
+    )
     words, *digits = codes.reshape(length, n_tables, *features.shape[1:])
     for digit in digits:
         words = words * _WINDOW + digit

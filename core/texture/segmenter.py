@@ -7,7 +7,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
 
-from seglab.core.hierarchy.enlarging import enlarged, pyramid
+from seglab.core.hierarchy.enlarging import WORKING_PIXELS, enlarged, pyramid
 from seglab.core.joint.annealing import Annealing
 from seglab.core.joint.divergences import SquaredEuclidean
 from seglab.core.joint.vocabulary import Table, Vocabulary
@@ -17,7 +17,7 @@ from seglab.core.texture.discriminants import fit_discriminants, slow_features
 from seglab.core.texture.responses import responses
 from seglab.core.timing import stage
 from seglab.core.types import Floats, Image, Labels, Mask, Segmentation
-from seglab.core.walk.features import WORKING_PIXELS, PixelLimit, feature_steps, pixel_features
+from seglab.core.walk.features import PixelLimit, feature_steps, pixel_features
 from seglab.core.walk.walker import lattice_weights, random_walk
 
 MOST_CHOSEN = 16

@@ -18,8 +18,6 @@ Chroma = Annotated[float, Meta(ge=0, le=100)]
 PixelLimit = Annotated[int, Meta(ge=1, le=MAX_PIXELS)]
 """A larger image is halved until it fits, and its labels are carried back along its edges."""
 
-WORKING_PIXELS = 400_000
-
 
 def pixel_features(image: Image, smoothing: float, chroma: float) -> NDArray[np.float32]:
     """Smoothed CIELAB planes, (channels, H, W)."""

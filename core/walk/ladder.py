@@ -7,11 +7,11 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from seglab.core.hierarchy.enlarging import enlarged, pyramid
+from seglab.core.hierarchy.enlarging import WORKING_PIXELS, enlarged, pyramid
 from seglab.core.settings import Settings
 from seglab.core.timing import stage
 from seglab.core.types import Image, Labels, Segmentation
-from seglab.core.walk.features import WORKING_PIXELS, PixelLimit
+from seglab.core.walk.features import PixelLimit
 
 Factors = Annotated[
     tuple[Annotated[float, Meta(ge=1e-3, le=1e3)], ...], Meta(min_length=1, max_length=99)

@@ -6,14 +6,13 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from seglab.core.hierarchy.enlarging import enlarged, pyramid
+from seglab.core.hierarchy.enlarging import WORKING_PIXELS, enlarged, pyramid
 from seglab.core.randomness import random_stream
 from seglab.core.regions import connected_regions
 from seglab.core.settings import Fraction, NonNegative, Settings
 from seglab.core.timing import stage
 from seglab.core.types import Floats, Image, Labels, Segmentation
 from seglab.core.walk.features import (
-    WORKING_PIXELS,
     Chroma,
     PixelLimit,
     Smoothing,

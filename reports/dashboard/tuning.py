@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from seglab.reports.dashboard.rows import Row
 
 _PHOTO_SEGMENTERS = {
-    *("wta_hierarchy", "wta_hierarchy_fast", "wta_walk", "taylor_cowley"),
+    *("wta_hierarchy", "wta_walk", "taylor_cowley"),
     *("felzenszwalb", "slic", "quickshift"),
 }
 _CLUSTERERS = {

@@ -101,7 +101,13 @@ def test_tiny_thin_and_multispectral_images(shape):
 
 @pytest.mark.parametrize("grain", [1, 4, 256])
 def test_a_blank_or_evenly_noisy_image_is_one_region(grain):
-    assert not segment(np.random.default_rng(0).integers(grain, size=(90, 120, 3), dtype="u1")).any()
+    assert not segment(
+        np.random.default_rng(0).integers(grain, size=(90, 120, 3), dtype="u1")
+    ).any()
+
+
+def test_a_smooth_ramp_is_one_region():
+    assert not segment(np.tile(np.linspace(0.3, 0.6, 400), (200, 1))).any()
 
 
 def test_flat_shapes_are_found_to_the_pixel():
