@@ -5,10 +5,8 @@ sweep:
   one_at_a_time:
     - method.cues.gradient=0
     - method.cues.sharpness=0
-    - method.cues.lightness=0
     - method.cues.chroma=0
     - method.cues.clutter=0
-    - method.cues.colour=0
     - method.cues.texture=0
     - method.cues.surprise=0
     - method.merging.contents=0
@@ -16,4 +14,4 @@ sweep:
     - method.merging.size=0
     - method.walks.weight=0
     - method.consensus.votes=0
-    - method.cues.colour=0 method.cues.texture=0 method.cues.surprise=0 method.merging.contents=0
+    - method.cues.texture=0 method.cues.surprise=0 method.merging.contents=0

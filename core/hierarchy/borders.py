@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seglab.core.hierarchy.fields import Field
-from seglab.core.hierarchy.graph import Indices, Tiling, number_pairs
+from seglab.core.hierarchy.graph import Indices, Tiling, number_pairs, sums_by
 from seglab.core.types import Floats
 
 _TILE = 8  # an arc of more than twice as many cracks is cut where it crosses this grid
@@ -29,7 +29,7 @@ class Stretches:
 
     def along_arcs(self, values: Floats) -> Floats:
         """Each arc's mean of a value given per stretch."""
-        return np.bincount(self.arcs, self.shares * values)
+        return sums_by(self.arcs, self.shares * values)
 
 
 def stretches_of(tiling: Tiling) -> Stretches:

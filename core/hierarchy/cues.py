@@ -7,36 +7,34 @@ import numpy as np
 
 from seglab.core.hierarchy.borders import Stretches, stretches_of
 from seglab.core.hierarchy.features import Picture
-from seglab.core.hierarchy.fields import Field, blurred, hellinger, sampled
-from seglab.core.hierarchy.graph import Indices, RegionGraph, tiling_of
-from seglab.core.hierarchy.words import CELL, Words
+from seglab.core.hierarchy.fields import blurred, sampled
+from seglab.core.hierarchy.graph import Indices, RegionGraph, Tiling, tiling_of
+from seglab.core.hierarchy.words import Words
 from seglab.core.settings import NonNegative, Settings
 from seglab.core.types import Floats
 
 # How far to either side of an arc each cue looks, in pixels.
 _STEP_REACH = 1.7
 _CLUTTER_REACH = 7.0
-_WORD_REACH = 17.0
+_TEXTURE_REACH = 17.0
+
+_CELL = 8  # the side in pixels of the squares in which texture words are counted
 
 
 class Cues(Settings):
     """Each cue's weight. 0 switches it off."""
 
-    gradient: NonNegative = 0.85
+    gradient: NonNegative = 1.3
     """The gradient on the arc."""
     sharpness: NonNegative = 0.4
     """The step in lightness between the pixels that touch it. Shading and blur have none."""
-    lightness: NonNegative = 0.75
-    """The step in lightness across it."""
     chroma: NonNegative = 0.7
     """The step in chroma across it."""
-    clutter: NonNegative = 0.7
+    clutter: NonNegative = 1.1
     """Against the arc: the roughness of its calmer side."""
-    colour: NonNegative = 1.4
-    """The distance between the histograms of colour words on its two sides."""
     texture: NonNegative = 2.3
-    """The same for texture words."""
-    surprise: NonNegative = 0.22
+    """The distance between the histograms of texture words on its two sides."""
+    surprise: NonNegative = 0.25
     """How seldom its two regions' colour words meet elsewhere in the image."""
 
     def graph(
@@ -45,33 +43,46 @@ class Cues(Settings):
         """The leaves with their histograms of words, and the strength of each arc."""
         tiling = tiling_of(leaves)
         histograms = [words.histograms_of(leaves) for words in (colour, texture)]
-        contents = np.hstack(histograms)
         if not len(tiling.lengths):
-            return tiling.graph(contents, tiling.lengths)
-        ours, theirs = picture.planes[0].take(tiling.cracks)
-        slopes = picture.relief.take(tiling.cracks).max(axis=0)
-        # Words differ along any smooth ramp, such as a sky, so a lack of slope must count against.
-        on_cracks = self.gradient * (np.log1p(slopes / 4) - 4 * np.exp(-slopes / 0.8))
-        on_cracks += self.sharpness * np.log1p(np.abs(ours - theirs) / 2)
+            return tiling.graph(np.hstack(histograms), tiling.lengths)
         stretches = stretches_of(tiling)
-        on_stretches = self._steps(picture, stretches) - self.clutter * _clutter(picture, stretches)
-        for weight, words in ((self.colour, colour), (self.texture, texture)):
-            sides = stretches.sides(_WORD_REACH, cell=CELL)
-            on_stretches += weight * hellinger(words.surroundings, *sides)
-        strengths = tiling.along_arcs(on_cracks) + stretches.along_arcs(on_stretches)
-        strengths += self.surprise * colour.surprise(histograms[0], tiling.ends)
-        return tiling.graph(contents, strengths)
-
-    def _steps(self, picture: Picture, stretches: Stretches) -> Floats:
-        colours = blurred(picture.half.transpose(1, 2, 0), 0.6)
-        ours, theirs = (sampled(colours, side) for side in stretches.sides(_STEP_REACH, cell=2))
-        gaps = np.abs(ours - theirs) / 5
-        steps: Floats = self.lightness * np.log1p(gaps[:, 0])
-        steps += self.chroma * np.log1p(np.linalg.norm(gaps[:, 1:], axis=1))
-        return steps
+        strengths = (
+            self.gradient * _gradient(picture, tiling)
+            + self.sharpness * _sharpness(picture, tiling)
+            + self.chroma * _chroma(picture, stretches)
+            - self.clutter * _clutter(picture, stretches)
+            + self.texture * _texture(texture, stretches)
+            + self.surprise * colour.surprise(histograms[0], tiling.ends)
+        )
+        return tiling.graph(np.hstack(histograms), strengths)
 
 
-def _clutter(picture: Picture, stretches: Stretches) -> Field:
+def _gradient(picture: Picture, tiling: Tiling) -> Floats:
+    """Words differ along any smooth ramp, such as a sky, so a lack of slope counts against."""
+    slopes = picture.relief.take(tiling.cracks).max(axis=0)
+    return tiling.along_arcs(np.log1p(slopes / 4) - 3 * np.exp(-slopes / 0.8))
+
+
+def _sharpness(picture: Picture, tiling: Tiling) -> Floats:
+    ours, theirs = picture.planes[0].take(tiling.cracks)
+    return tiling.along_arcs(np.log1p(np.abs(ours - theirs) / 2))
+
+
+def _chroma(picture: Picture, stretches: Stretches) -> Floats:
+    colours = blurred(picture.half.transpose(1, 2, 0), 0.6)
+    ours, theirs = (sampled(colours, side)[:, 1:] for side in stretches.sides(_STEP_REACH, cell=2))
+    return stretches.along_arcs(np.log1p(np.linalg.norm(ours - theirs, axis=1) / 5))
+
+
+def _clutter(picture: Picture, stretches: Stretches) -> Floats:
     roughness = blurred(picture.roughness[..., None], 1.5)
     ours, theirs = (sampled(roughness, side) for side in stretches.sides(_CLUTTER_REACH, cell=2))
-    return np.minimum(ours, theirs)[:, 0]
+    return stretches.along_arcs(np.minimum(ours, theirs)[:, 0])
+
+
+def _texture(words: Words, stretches: Stretches) -> Floats:
+    histograms = blurred(words.cell_histograms(_CELL), 0.8)
+    sides = stretches.sides(_TEXTURE_REACH, cell=_CELL)
+    ours, theirs = (sampled(histograms, side) for side in sides)
+    overlaps = np.sqrt(ours * theirs).sum(axis=1)
+    return stretches.along_arcs(np.sqrt(np.maximum(1 - overlaps, 0)))  # Hellinger's distance

@@ -112,7 +112,7 @@ def _slide_borders(
                 best, least = own, np.inf
                 for side in range(-2, 8, 2):
                     rival = own if side < 0 else ring[side]
-                    if rival < 0 or (side >= 0 and (rival == own or rival == best)):
+                    if rival < 0 or (side >= 0 and rival in (own, best)):
                         continue
                     cost = 0.0
                     for c in range(image.shape[2]):

@@ -6,7 +6,7 @@ import numpy as np
 
 from seglab.core.colour import to_lab
 from seglab.core.hierarchy.fields import Field, blurred, halved, opposite_neighbours
-from seglab.core.types import Image
+from seglab.core.types import Floats, Image
 
 _CHROMA_WEIGHT = 2.5  # a step in colour marks a border more surely than one in lightness
 _RELIEF_SIGMA = 0.75
@@ -87,6 +87,6 @@ def _principal_axes(planes: Field) -> tuple[Field, Field]:
     return variances.astype(np.float32), axes.T.astype(np.float32)
 
 
-def _projected(planes: Field, axes: Field) -> Field:
+def _projected(planes: Field, axes: Floats) -> Field:
     projected: Field = np.einsum("ij,jyx->iyx", axes.astype(np.float32), planes)
     return projected

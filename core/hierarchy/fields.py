@@ -8,7 +8,6 @@ from seglab.core.compiled import vector_kernel
 Field = NDArray[np.float32]
 
 _REACH = 2.5  # of a Gaussian, in units of σ
-_BATCH = 256  # histograms that stay in the cache
 
 
 def blurred(field: Field, sigma: float) -> Field:
@@ -100,14 +99,3 @@ def _interpolate(field: Field, points: Field, samples: Field) -> None:
             upper += across * (field[top, right, c] - upper)
             lower += across * (field[bottom, right, c] - lower)
             samples[point, c] = upper + down * (lower - upper)
-
-
-def hellinger(histograms: Field, first: Field, second: Field) -> Field:
-    """The Hellinger distance, 0–1, between a field's histograms at two sets of points, (2, n)."""
-    distances = np.empty(first.shape[1], np.float32)
-    for start in range(0, len(distances), _BATCH):
-        part = slice(start, start + _BATCH)
-        ours = sampled(histograms, first[:, part])
-        ours *= sampled(histograms, second[:, part])
-        distances[part] = np.sqrt(ours, out=ours).sum(axis=1)
-    return np.sqrt(np.maximum(1 - distances, 0))

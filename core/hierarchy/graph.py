@@ -30,14 +30,14 @@ class RegionGraph:
 
     def contracted(self, owners: Indices) -> "RegionGraph":
         """The graph of larger regions, given the one that each of these lies in."""
-        areas = np.bincount(owners, self.areas)
+        areas = sums_by(owners, self.areas)
         contents = np.zeros((len(areas), self.contents.shape[1]), np.float32)
         _add_rows(self.contents, (self.areas / areas[owners]).astype(np.float32), owners, contents)
         pairs = np.sort(owners[self.ends], axis=0)[::-1]
         kept = pairs[0] != pairs[1]
         arcs, ends = number_pairs(pairs[:, kept])
-        lengths = np.bincount(arcs, self.lengths[kept])
-        strengths = np.bincount(arcs, (self.strengths * self.lengths)[kept]) / lengths
+        lengths = sums_by(arcs, self.lengths[kept])
+        strengths = sums_by(arcs, (self.strengths * self.lengths)[kept]) / lengths
         return RegionGraph(areas, contents, ends, lengths, strengths)
 
 
@@ -55,7 +55,7 @@ class Tiling:
 
     def along_arcs(self, crack_values: Floats) -> Floats:
         """Each arc's mean of a value given per crack."""
-        return np.bincount(self.crack_arcs, crack_values, len(self.lengths)) / self.lengths
+        return sums_by(self.crack_arcs, crack_values) / self.lengths
 
     def graph(self, contents: Field, strengths: Floats) -> RegionGraph:
         areas = np.bincount(self.labels.reshape(-1)) / self.labels.size
@@ -67,6 +67,10 @@ def tiling_of(labels: Indices) -> Tiling:
     cracks = cracks[:, : _list_cracks(labels.reshape(-1), labels.shape[1], cracks)].copy()
     crack_arcs, ends = number_pairs(labels.take(cracks))
     return Tiling(labels, ends, np.bincount(crack_arcs).astype(np.float64), cracks, crack_arcs)
+
+
+def sums_by(groups: Indices, values: Floats) -> Floats:
+    return np.bincount(groups, values).astype(np.float64, copy=False)
 
 
 def region_means(labels: Indices, planes: NDArray[np.number]) -> Field:

@@ -6,7 +6,7 @@ import numpy as np
 
 from seglab.core.compiled import kernel, vector_kernel
 from seglab.core.hierarchy.fields import Field
-from seglab.core.hierarchy.graph import Indices, RegionGraph
+from seglab.core.hierarchy.graph import Indices, RegionGraph, sums_by
 from seglab.core.settings import Fraction, NonNegative, Settings
 from seglab.core.types import Floats
 
@@ -60,11 +60,11 @@ class MergeCost(Settings):
     (strength of their border + contents · distance − enclosure · share) · (ab / (a + b)) ^ size.
     """
 
-    contents: NonNegative = 2.2
+    contents: NonNegative = 2.6
     """The weight of the distance between what the two regions hold."""
     enclosure: NonNegative = 1.1
     """The weight of the share of the shorter outline that the two have in common."""
-    size: Fraction = 0.1
+    size: Fraction = 0.11
 
 
 def merge_regions(
@@ -84,7 +84,7 @@ def merge_regions(
             graph.strengths * graph.lengths,
             graph.areas.copy(),
             graph.areas.copy(),
-            np.bincount(graph.ends.reshape(-1), np.tile(graph.lengths, 2)),
+            sums_by(graph.ends.reshape(-1), np.tile(graph.lengths, 2)),
             contents,
             np.sqrt(contents) if histograms else contents,
             histograms,

@@ -22,9 +22,9 @@ from seglab.core.parallel import thread_map
 from seglab.core.randomness import random_stream
 from seglab.core.settings import Count, Fraction, Settings
 from seglab.core.timing import stage
-from seglab.core.types import Floats, Image, Segmentation
+from seglab.core.types import Floats, Image, Labels, Segmentation
 
-_MIDDLE_COST = 4.4  # the cost of a merge at level 0.5
+_MIDDLE_COST = 3.7  # the cost of a merge at level 0.5
 _USUAL_PIXELS = 150_000
 
 
@@ -102,7 +102,7 @@ def segment_hierarchy(image: ArrayLike, *, random_state: int = 0) -> RegionTree:
     return WtaHierarchy().hierarchy(check_image(image), random_state)
 
 
-def segment(image: ArrayLike, *, n_regions: int | None = None, random_state: int = 0) -> Indices:
+def segment(image: ArrayLike, *, n_regions: int | None = None, random_state: int = 0) -> Labels:
     """(H, W) labels of connected regions, from 0: as many as the image needs, or `n_regions`.
 
     It takes the same images as `segment_hierarchy`.

@@ -10,11 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seglab.core.compiled import kernel, vector_kernel
-from seglab.core.hierarchy.fields import Field, blurred
+from seglab.core.hierarchy.fields import Field
 from seglab.core.hierarchy.graph import Indices
 from seglab.core.walk.hashing import WTAHash
-
-CELL = 8  # the side in pixels of the squares in which words are counted
 
 _WINDOW = 3  # K, as in the talk
 _PAIR_DISTANCE = 3  # in points, which are two pixels apart
@@ -27,16 +25,24 @@ class Words:
     """(tables, H / 2, W / 2): each point's word in each table, numbered from 0 without gaps."""
     starts: Indices
     """(tables + 1,): where each table's bins begin in a histogram."""
-    surroundings: Field
-    """(H / CELL, W / CELL, bins): the histogram of the words in and around each cell."""
 
     def histograms_of(self, labels: Indices) -> Field:
-        """(regions, bins) for (H, W) labels. A region that holds no point gets its cell's."""
-        result = _histograms(self.indices, self.starts, labels[::2, ::2], int(labels.max()) + 1)
-        if (empty := ~result.any(axis=1)).any():
-            rows, columns = np.nonzero(empty[labels])
-            result[labels[rows, columns]] = self.surroundings[rows // CELL, columns // CELL]
-        return result
+        """(regions, bins) for (H, W) labels. A row sums to 1, or to 0 if it holds no point."""
+        return self._histograms(np.ascontiguousarray(labels[::2, ::2]), int(labels.max()) + 1)
+
+    def cell_histograms(self, side: int) -> Field:
+        """(rows, columns, bins): the histograms of squares of `side` pixels."""
+        rows, columns = (np.arange(0, 2 * n, 2, np.int32) // side for n in self.indices.shape[1:])
+        shape = rows[-1] + 1, columns[-1] + 1
+        cells = rows[:, None] * shape[1] + columns
+        return self._histograms(cells, shape[0] * shape[1]).reshape(*shape, -1)
+
+    def _histograms(self, labels: Indices, count: int) -> Field:
+        counts = np.zeros((count, self.starts[-1]), np.float32)
+        sizes = np.bincount(labels.reshape(-1), minlength=count) * len(self.indices)
+        shares = (1 / np.maximum(sizes, 1)).astype(np.float32)
+        _tally(self.indices, self.starts, labels, shares, counts)
+        return counts
 
     def surprise(self, histograms: Field, ends: Indices) -> Field:
         """How seldom the words of each arc's two regions lie side by side in this image.
@@ -60,28 +66,14 @@ class Words:
 def hashed_words(features: Field, n_tables: int, length: int, rng: np.random.Generator) -> Words:
     """Words of `length` hashes (at most 5) for features (d, H / 2, W / 2)."""
     n_hashes = n_tables * length
-    codes = WTAHash(n_planes=_WINDOW + 2 * n_hashes, n_hashes=n_hashes, window=_WINDOW)(
-        features, rng
-    )
+    hashing = WTAHash(n_planes=_WINDOW + 2 * n_hashes, n_hashes=n_hashes, window=_WINDOW)
+    codes = hashing(features, rng)
     words, *digits = codes.reshape(length, n_tables, *features.shape[1:])
     for digit in digits:
         words = words * _WINDOW + digit
     sizes = np.zeros(n_tables + 1, np.int32)
     _renumber(words.reshape(n_tables, -1), np.full((n_tables, 256), -1, np.int32), sizes[1:])
-    starts = sizes.cumsum(dtype=np.int32)
-    rows, columns = (np.arange(size, dtype=np.int32) // (CELL // 2) for size in words.shape[1:])
-    shape = rows[-1] + 1, columns[-1] + 1
-    cells = _histograms(words, starts, rows[:, None] * shape[1] + columns, shape[0] * shape[1])
-    return Words(words, starts, blurred(cells.reshape(*shape, -1), 0.8))
-
-
-def _histograms(words: NDArray[np.uint8], starts: Indices, labels: Indices, count: int) -> Field:
-    """(count, bins): the words of each label's points. A row sums to 1, or 0 if it has none."""
-    counts = np.zeros((count, starts[-1]), np.float32)
-    sizes = np.bincount(labels.reshape(-1), minlength=count) * len(words)
-    shares = (1 / np.maximum(sizes, 1)).astype(np.float32)
-    _tally(words, starts, np.ascontiguousarray(labels), shares, counts)
-    return counts
+    return Words(words, sizes.cumsum(dtype=np.int32))
 
 
 @kernel

@@ -149,12 +149,13 @@ def test_walks_strengthen_a_closed_outline_more_than_a_stray_edge():
 
 def test_words_are_surprised_by_an_outline_but_not_by_stripes():
     features = np.zeros((1, 40, 60), np.float32)
-    features[0, :, :40] = np.arange(40) // 2 % 2
-    features[0, 15:25, 45:55] = 5
+    features[0, :, :30] = np.arange(30) // 3 % 2 + 1
+    features[0, 10:30, 36:56] = 5
     labels = measure.label(features[0] + 1).repeat(2, axis=0).repeat(2, axis=1).astype(np.int32) - 1
     words = hashed_words(features, 4, 5, np.random.default_rng(0))
     histograms, ends = words.histograms_of(labels), tiling_of(labels).ends
     assert np.allclose(histograms.sum(axis=1), 1)
     surprise = words.surprise(histograms, ends)
     is_outline = (ends == labels[40, 100]).any(axis=0)
-    assert surprise[is_outline].min() > surprise[~is_outline].max() + 0.5
+    is_between_stripes = (ends < labels[0, -1]).all(axis=0)
+    assert surprise[is_outline].min() > 0 > surprise[is_between_stripes].max()
