@@ -21,7 +21,7 @@ bench: .venv/peers
 
 # Needs uv. Existing pins are kept where they still fit.
 pins:
-	uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
+	uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.14 \
 		--no-header --no-annotate -o constraints.txt
 
 $(BIN)/python:

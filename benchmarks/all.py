@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from compileall import compile_dir
 from pathlib import Path
 
 from seglab.experiments.provenance import machine_summary
@@ -21,6 +22,8 @@ def output_of(name: str) -> str:
 
 
 def main(names: list[str]) -> None:
+    for package in ("core", "datasets", "experiments", "reports"):
+        compile_dir(FOLDER.parent / package, quiet=1)  # as pip does when it installs
     for name in names or [slot[2] for slot in SLOT.finditer(PAGE.read_text())]:
         tables = output_of(name).strip()
         print(tables, end="\n\n", flush=True)

@@ -19,7 +19,7 @@ from seglab.core.types import Image, Labels, Segmentation
 from seglab.core.walk.features import Chroma, PixelLimit, Smoothing, pixel_features
 from seglab.core.walk.ladder import Factors, Ladder
 
-RegionCount = Annotated[int, Meta(ge=1, le=10**9)]
+type RegionCount = Annotated[int, Meta(ge=1, le=10**9)]
 
 
 class Felzenszwalb(Ladder):

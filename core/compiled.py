@@ -2,24 +2,27 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
+import numpy as np
 from numba.core import event
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No `parallel=True`: kernels release the GIL, and `parallel.thread_map` spreads them over cores.
 _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
 
+# Once glibc has freed a block this large, it reuses the memory of image-sized arrays instead of
+# asking the system for fresh pages each time (mallopt(3), "dynamic mmap threshold").
+np.empty(31 * 2**20, np.uint8)
 
-def kernel(function: Function) -> Function:
+
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use and cache on disk. The cache misses edits to a callee in another
     file, so a kernel calls only kernels of its own module."""
     return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-def vector_kernel(function: Function) -> Function:
+def vector_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """As `kernel`, but sums may be reordered and fused, so that reductions use SIMD."""
     return cast(Function, numba.njit(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function))
 

@@ -6,21 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _thread_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
 
 def thread_count() -> int:
     """The threads that the caller may use: the cores of this process, unless limited."""
-    if limit := _thread_limit.get():
-        return limit
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return _thread_limit.get() or os.process_cpu_count() or 1
 
 
 def set_thread_limit(count: int | None) -> None:
@@ -38,7 +30,9 @@ def limit_threads(count: int | None) -> Iterator[None]:
         _thread_limit.reset(token)
 
 
-def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def thread_map[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """`map` on threads, in order, running only a little ahead so that memory stays bounded.
 
     A `thread_map` inside `function` runs serially, since the cores are taken.

@@ -13,11 +13,11 @@ from msgspec import Meta
 
 from seglab.core.errors import InputError
 
-Count = Annotated[int, Meta(ge=1)]
-CountOrZero = Annotated[int, Meta(ge=0)]
-Positive = Annotated[float, Meta(gt=0, le=1e300)]
-NonNegative = Annotated[float, Meta(ge=0, le=1e300)]
-Fraction = Annotated[float, Meta(ge=0, le=1)]
+type Count = Annotated[int, Meta(ge=1)]
+type CountOrZero = Annotated[int, Meta(ge=0)]
+type Positive = Annotated[float, Meta(gt=0, le=1e300)]
+type NonNegative = Annotated[float, Meta(ge=0, le=1e300)]
+type Fraction = Annotated[float, Meta(ge=0, le=1)]
 
 
 class SettingError(InputError):

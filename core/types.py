@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
-Image = NDArray[Any]
+type Image = NDArray[Any]
 """(H, W, channels), uint8 or uint16, as `check_image` returns it. Three channels are sRGB."""
-Labels = NDArray[np.integer[Any]]
+type Labels = NDArray[np.integer[Any]]
 """Whole numbers from 0: (H, W) for regions, (N,) for clusters."""
-Floats = NDArray[np.floating[Any]]
-Mask = NDArray[np.bool_]
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+type Floats = NDArray[np.floating[Any]]
+type Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ class Mapper(Protocol):
     The function and the items must pickle.
     """
 
-    def __call__(
+    def __call__[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item], /
     ) -> Iterator[Result]: ...
 

@@ -174,7 +174,7 @@ def _upright(picture: Picture, opened: OpenedPicture) -> Picture:
     # `ImageOps.exif_transpose` also rewrites the metadata, and fails on some cameras' tags.
     try:
         turn = _UPRIGHT.get(opened.getexif().get(ExifTag.Orientation, 1))
-    except (SyntaxError, struct.error):  # damaged metadata, which viewers pass over too
+    except SyntaxError, struct.error:  # damaged metadata, which viewers pass over too
         return picture
     return picture if turn is None else picture.transpose(turn)
 

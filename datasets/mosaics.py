@@ -15,8 +15,8 @@ from seglab.datasets.digests import file_digest, text_digest
 from seglab.datasets.locations import stored_files
 from seglab.datasets.textures import NoiseTexture, PhotographedTexture, Texture
 
-Side = Annotated[int, Meta(ge=8, le=4096)]
-Regions = Annotated[int, Meta(ge=1, le=24)]
+type Side = Annotated[int, Meta(ge=8, le=4096)]
+type Regions = Annotated[int, Meta(ge=1, le=24)]
 BRODATZ_TEXTURES = 24
 
 

@@ -25,7 +25,7 @@ _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would play these 
 
 
 @contextmanager
-def open_video(path: Path) -> Iterator["Video"]:
+def open_video(path: Path) -> Iterator[Video]:
     with reading(path):
         try:
             # The name is never taken for an address, and a playlist cannot reach a network.
@@ -114,7 +114,7 @@ class Video:
         flush.time_base = self._stream.time_base
         yield from self._decoded(flush)
 
-    def _decoded(self, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
+    def _decoded(self, packet: av.Packet[Any]) -> list[av.VideoFrame]:
         try:
             frames = self._stream.codec_context.decode(packet)
         except av.FFmpegError:

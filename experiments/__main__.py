@@ -1,5 +1,5 @@
 import sys
 
-from seglab.experiments.cli import main
+from seglab.experiments.cli import program
 
-sys.exit(main())
+sys.exit(program())

@@ -12,7 +12,7 @@ from seglab.core.errors import InputError
 from seglab.core.settings import SettingError, Settings
 
 TARGET = "_target_"
-Node = dict[str, Any]
+type Node = dict[str, Any]
 
 
 def with_defaults(node: Node) -> Node:

@@ -11,7 +11,7 @@ from diskcache import Cache
 
 from seglab.core.errors import InputError
 from seglab.core.timing import charge
-from seglab.core.types import Item, Mapper, Result
+from seglab.core.types import Mapper
 from seglab.experiments.building import to_node
 from seglab.experiments.fingerprint import digest
 from seglab.experiments.home import seglab_home
@@ -44,7 +44,7 @@ class WorkCache:
     def put(self, key: Any, value: Any) -> None:
         try:
             stored = pickle.dumps(value)
-        except (pickle.PicklingError, AttributeError, TypeError):
+        except pickle.PicklingError, AttributeError, TypeError:
             return  # a user's method may hold what cannot be stored; it is computed each time
         if len(stored) < min(self._limit, _LARGEST_ENTRY):
             self._cache.set(digest([self._code_digest, key]), stored)
@@ -61,14 +61,16 @@ class CachingMapper:
     mapper: Mapper
     cache: WorkCache
 
-    def __call__(
+    def __call__[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item], /
     ) -> Iterator[Result]:
         if not getattr(function, "worth_caching", False):
             return self.mapper(function, items)
         return self._through_cache(function, list(items))
 
-    def _through_cache(self, step: Callable[[Any], Result], samples: list[Any]) -> Iterator[Result]:
+    def _through_cache[Result](
+        self, step: Callable[[Any], Result], samples: list[Any]
+    ) -> Iterator[Result]:
         keys = [[to_node(step), sample.digest()] for sample in samples]
         is_known = [self.cache.get(key) is not None for key in keys]
         unknown = [sample for sample, known in zip(samples, is_known, strict=True) if not known]
@@ -89,5 +91,5 @@ def _size_limit() -> int:
     text = os.environ.get("SEGLAB_CACHE_GB") or DEFAULT_GIGABYTES
     try:
         return int(float(text) * 1e9)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"SEGLAB_CACHE_GB must be a number of gigabytes, not {text}.") from None

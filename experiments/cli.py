@@ -1,6 +1,7 @@
 """The `seglab` command. Only the chosen command's module is imported, so `--help` is quick."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -42,6 +43,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
+def program() -> int:
+    """`main` in a process of its own. Most of its objects are imported code, which lives to the
+    end, so collecting them would only slow the start and the exit."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
+
+
 def _top_parser() -> argparse.ArgumentParser:
     listing = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
     parser = argparse.ArgumentParser(
@@ -49,6 +59,7 @@ def _top_parser() -> argparse.ArgumentParser:
         description=f"Segment and cluster images without training.\n\ncommands:\n{listing}",
         epilog="example:\n  seglab segment photo.jpg --out segments",
         formatter_class=argparse.RawDescriptionHelpFormatter,
+        suggest_on_error=True,
     )
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="each has a --help")
     return parser
@@ -56,12 +67,13 @@ def _top_parser() -> argparse.ArgumentParser:
 
 def _run_command(name: str, words: list[str]) -> int:
     command = import_module(f"seglab.experiments.commands.{name}")
-    if name == "run":  # Hydra has its own parser
+    if name == "run":  # Hydra prints its help
         return int(command.main(words))
     parser = argparse.ArgumentParser(
         prog=f"seglab {name}",
         description=command.__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
+        suggest_on_error=True,
     )
     command.add_arguments(parser)
     return command.main(parser.parse_args(words)) or 0

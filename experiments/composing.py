@@ -16,7 +16,7 @@ from hydra import version
 from hydra._internal.callbacks import Callbacks
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.hydra import Hydra
-from hydra._internal.utils import create_config_search_path, get_args_parser
+from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.override_parser.types import Override
 from hydra.core.plugins import Plugins
@@ -33,12 +33,6 @@ from seglab.experiments.overrides import parse
 
 BUILT_GROUPS = ("method", "dataset", "engine")
 _TOP_LEVEL = [*BUILT_GROUPS, "seed", "k", "name", "force", "sweep", "hydra"]
-
-
-def hydra_parser() -> ArgumentParser:
-    parser = get_args_parser()
-    parser.prog = "seglab run"
-    return parser
 
 
 def make_importable(config_dir: str | None) -> None:
@@ -92,7 +86,7 @@ class Composer:
         return self._loader.get_group_options(group)
 
     def show(self, parser: ArgumentParser, arguments: Namespace) -> None:
-        """Answer --help, --hydra-help, --cfg, --info or --shell-completion."""
+        """Answer --help, --hydra-help, --cfg or --info."""
         overrides = arguments.overrides
         with _one_line_errors():
             if arguments.help:
@@ -103,10 +97,8 @@ class Composer:
                 self._hydra.show_cfg(
                     "config", overrides, arguments.cfg, arguments.package, arguments.resolve
                 )
-            elif arguments.info:
-                self._hydra.show_info(arguments.info, "config", overrides)
             else:
-                self._hydra.shell_completion("config", overrides)
+                self._hydra.show_info(arguments.info, "config", overrides)
 
     def launch(
         self, config: DictConfig, jobs: Sequence[Sequence[str]], task: Callable[[DictConfig], Any]

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from seglab.core.errors import InputError
 from seglab.core.parallel import thread_count
 from seglab.core.settings import Positive
-from seglab.core.types import Item, Mapper, Result
+from seglab.core.types import Mapper
 from seglab.experiments.engines import Engine, on_one_thread
 
 _TASK_SECONDS = 0.1  # quick images travel in batches, since a task costs some milliseconds
@@ -53,7 +53,7 @@ class Dask(Engine):
             stack.enter_context(threadpool_limits(1, user_api="blas"))
             yield partial(self._map, client)
 
-    def _map(
+    def _map[Item, Result](
         self, client: Any, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[Result]:
         """Only a few tasks are out at a time, so neither side holds a whole collection."""

@@ -4,14 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import Generic
 
 from threadpoolctl import threadpool_limits
 
 from seglab.core.errors import InputError
 from seglab.core.parallel import limit_threads, thread_count, thread_map
 from seglab.core.settings import Count, Settings
-from seglab.core.types import Item, Mapper, Result
+from seglab.core.types import Mapper
 from seglab.experiments.fingerprint import code_digest
 
 
@@ -40,7 +39,9 @@ class Processes(Engine):
     def start(self) -> Iterator[Mapper]:
         from joblib import Parallel, delayed, parallel_config
 
-        def mapper(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        def mapper[Item, Result](
+            function: Callable[[Item], Result], items: Iterable[Item]
+        ) -> Iterator[Result]:
             with parallel_config("loky", inner_max_num_threads=1):
                 parallel = Parallel(self.workers or thread_count(), return_as="generator")
             yield from parallel(delayed(on_one_thread)(function, item) for item in items)
@@ -50,7 +51,7 @@ class Processes(Engine):
 
 
 @dataclass(frozen=True)
-class SameCode(Generic[Item, Result]):
+class SameCode[Item, Result]:
     """Calls a function only where the code is the driver's: a worker may hold an older version."""
 
     function: Callable[[Item], Result]
@@ -66,6 +67,6 @@ class SameCode(Generic[Item, Result]):
         return self.function(item)
 
 
-def on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
+def on_one_thread[Item, Result](function: Callable[[Item], Result], item: Item) -> Result:
     with limit_threads(1):
         return function(item)

@@ -10,7 +10,7 @@ import yaml
 
 from seglab.core.errors import InputError
 from seglab.core.parallel import limit_threads
-from seglab.core.types import Item, Mapper, Result
+from seglab.core.types import Mapper
 from seglab.datasets.dataset import Sample
 from seglab.experiments.building import TARGET, Node
 from seglab.experiments.cache import WorkCache
@@ -68,7 +68,9 @@ class Executor(ExitStack):
             self._mappers[job.engine] = self.enter_context(job.engine.start())
         engine = self._mappers[job.engine]
 
-        def mapper(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        def mapper[Item, Result](
+            function: Callable[[Item], Result], items: Iterable[Item]
+        ) -> Iterator[Result]:
             checked = SameCode(function, job.targets, job.code_digest)
             total = len(items) if isinstance(items, Sized) else None
             return progress(engine(checked, items), job.config["method_name"], total)

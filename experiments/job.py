@@ -34,7 +34,7 @@ class Job:
     config_dir: str | None
 
     @classmethod
-    def from_config(cls, config: Node, overrides: list[str], config_dir: str | None) -> "Job":
+    def from_config(cls, config: Node, overrides: list[str], config_dir: str | None) -> Job:
         """Raises for any bad setting, naming its key."""
         top_level = {key: config[key] for key in ("seed", "k", "name", "force")}
         method = _built(config, "method", Segmenter | Clusterer)

@@ -14,7 +14,7 @@ from seglab.core.types import Image
 from seglab.datasets.files import ImageFile
 from seglab.datasets.images import UnreadableFileError
 from seglab.experiments.progress import progress
-from seglab.reports.cluster_page import THUMBNAIL_SIDE, draw_thumbnail
+from seglab.reports.cluster_page import THUMBNAIL_SIDE, draw_thumbnail, thumbnail_name
 
 _KEPT_BYTES = 200 * 2**20
 
@@ -46,7 +46,7 @@ class Album:
             self._room -= image.nbytes
             return self._room >= 0
 
-    def _fault(self, photo: "Photo") -> str | None:
+    def _fault(self, photo: Photo) -> str | None:
         try:
             photo.shown()
         except UnreadableFileError as error:
@@ -61,8 +61,12 @@ class Photo:
     file: ImageFile
     number: int
     album: Album
-    has_thumbnail: bool = False
     _kept: dict[int | None, Image] = field(default_factory=dict)
+
+    @property
+    def has_thumbnail(self) -> bool:
+        """Asks the disk, since a forked worker may have drawn it."""
+        return (self.album.out / thumbnail_name(self.number)).exists()
 
     def read(self, min_side: int | None = None) -> Image:
         self.album.min_side = min_side
@@ -81,5 +85,4 @@ class Photo:
             self._kept[min_side] = image
         if not self.has_thumbnail and (min_side is None or min_side >= THUMBNAIL_SIDE):
             draw_thumbnail(self.album.out, self.number, image)
-            self.has_thumbnail = True
         return image

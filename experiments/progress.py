@@ -1,12 +1,9 @@
 """Progress on standard error: a bar on a terminal, and nothing when piped."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from tqdm import tqdm
 
-Item = TypeVar("Item")
 
-
-def progress(items: Iterable[Item], title: str, total: int | None = None) -> Iterator[Item]:
+def progress[Item](items: Iterable[Item], title: str, total: int | None = None) -> Iterator[Item]:
     yield from tqdm(items, desc=title, total=total, disable=None, leave=False, delay=0.5)

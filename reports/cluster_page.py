@@ -24,7 +24,7 @@ class PagePhoto:
 
 
 def draw_thumbnail(folder: Path, number: int, image: Image) -> None:
-    save_jpeg(picture(image, THUMBNAIL_SIDE * 3 // 2), folder / _thumbnail(number))
+    save_jpeg(picture(image, THUMBNAIL_SIDE * 3 // 2), folder / thumbnail_name(number))
 
 
 def write_cluster_page(
@@ -49,13 +49,13 @@ def write_cluster_page(
         curve=list(zip(curve["k"], curve["information_ratio"], strict=True)) if curve else [],
         left_out=left_out,
         recipe=recipe,
-        thumbnail=_thumbnail,
+        thumbnail=thumbnail_name,
         trait_picture=trait_picture,
         link=lambda path: _link(path, start),
     )
 
 
-def _thumbnail(number: int) -> str:
+def thumbnail_name(number: int) -> str:
     return f"thumbnails/{number}.jpg"
 
 

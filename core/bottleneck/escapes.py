@@ -12,7 +12,7 @@ from seglab.core.bottleneck.partition import Descent, Partition
 _SPLIT_SWEEPS = 4  # a rough split will do, since sweeps over all rows follow
 _FIRST_HEAT = 0.2  # as a share of I(C;M)
 
-Split = tuple[float, Integers]
+type Split = tuple[float, Integers]
 """The entropy that a split saves, and the rows that leave."""
 
 

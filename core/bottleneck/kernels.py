@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from seglab.core.compiled import vector_kernel
 
-Doubles = NDArray[np.float64]
-Singles = NDArray[np.float32]
-Integers = NDArray[np.int64]
-Columns = NDArray[np.uint32] | None
+type Doubles = NDArray[np.float64]
+type Singles = NDArray[np.float32]
+type Integers = NDArray[np.int64]
+type Columns = NDArray[np.uint32] | None
 
 _LEAST_GAIN = 1e-9  # nats; rounding must not move a row to and fro between equal clusters
 _BOUND_SLACK = 5e-5  # nats; covers the float32 rounding of the bounds

@@ -29,7 +29,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.masses)
 
-    def take(self, chosen: NDArray[Any]) -> "Rows":
+    def take(self, chosen: NDArray[Any]) -> Rows:
         """Some of the rows, sharing their values with the whole."""
         spans = self.starts[chosen], self.stops[chosen]
         return Rows(self.values, self.columns, *spans, self.masses[chosen], self.width)

@@ -17,7 +17,7 @@ from seglab.core.settings import Count, CountOrZero, Settings
 from seglab.core.timing import stage
 from seglab.core.types import Clustering, Description
 
-Curves = dict[str, dict[str, list[float]]]
+type Curves = dict[str, dict[str, list[float]]]
 
 
 class InformationBottleneck(Settings):

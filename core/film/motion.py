@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from seglab.core.compiled import kernel
 from seglab.core.types import Floats
 
-Bytes = NDArray[np.uint8]
+type Bytes = NDArray[np.uint8]
 
 HEIGHT, WIDTH = 36, 64
 """Frames of any shape are compared at this size."""

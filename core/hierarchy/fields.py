@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from seglab.core.compiled import vector_kernel
 
-Field = NDArray[np.float32]
+type Field = NDArray[np.float32]
 
 _REACH = 2.5  # of a Gaussian, in units of σ
 

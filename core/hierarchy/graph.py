@@ -12,7 +12,7 @@ from seglab.core.compiled import kernel
 from seglab.core.hierarchy.fields import Field
 from seglab.core.types import Floats
 
-Indices = NDArray[np.int32]
+type Indices = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class RegionGraph:
     strengths: Floats
     """How much each arc looks like a border."""
 
-    def contracted(self, owners: Indices) -> "RegionGraph":
+    def contracted(self, owners: Indices) -> RegionGraph:
         """The graph of larger regions, given the one that each of these lies in."""
         areas = sums_by(owners, self.areas)
         contents = np.zeros((len(areas), self.contents.shape[1]), np.float32)

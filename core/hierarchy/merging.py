@@ -35,7 +35,7 @@ class Merges:
         numbers = np.cumsum(owners == np.arange(len(owners)), dtype=np.int32) - 1
         return numbers[owners]
 
-    def followed_by(self, later: "Merges") -> "Merges":
+    def followed_by(self, later: Merges) -> Merges:
         """These merges, and then `later`, which are of the regions that these leave."""
         names = np.delete(np.arange(self.n_regions, dtype=np.int32), self.absorbed)
         return Merges(

@@ -11,7 +11,7 @@ from seglab.core.errors import InputError
 from seglab.core.hierarchy.graph import Indices, tiling_of
 from seglab.core.hierarchy.merging import Merges
 
-Levels = NDArray[np.float32]
+type Levels = NDArray[np.float32]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

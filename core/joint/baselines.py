@@ -17,7 +17,7 @@ from seglab.core.settings import Count, Settings
 from seglab.core.timing import stage
 from seglab.core.types import Clustering, Description, Floats, ImageSource, Mapper
 
-Bins = Annotated[int, Meta(ge=1, le=32)]
+type Bins = Annotated[int, Meta(ge=1, le=32)]
 _SIDE = 256
 _MOST_CHOSEN_CLUSTERS = 30
 

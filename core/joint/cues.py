@@ -14,9 +14,9 @@ from seglab.core.joint.measurements import PATCH, Measurements
 from seglab.core.settings import Settings
 from seglab.core.types import Floats, Image, ImageSource, Mapper
 
-Side = Annotated[int, Meta(ge=64, le=2048)]
-Weight = Annotated[float, Meta(ge=0, le=1000)]
-WholePatches = Annotated[int, Meta(ge=PATCH, le=256, multiple_of=PATCH)]
+type Side = Annotated[int, Meta(ge=64, le=2048)]
+type Weight = Annotated[float, Meta(ge=0, le=1000)]
+type WholePatches = Annotated[int, Meta(ge=PATCH, le=256, multiple_of=PATCH)]
 
 _FLAT = 0.5  # a gradient, in lightness a pixel, below which a window counts as mostly plain
 # Of the means of L, a and b, then their deviations. Lightness varies most with the lighting.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,7 +26,6 @@ from seglab.core.joint.published import GroupedByBottleneck
 from seglab.core.joint.segments import Segments, sample_windows
 from seglab.core.joint.table import TableRefinement
 from seglab.core.joint.vocabulary import Vocabulary
-from seglab.core.parallel import thread_map
 from seglab.core.randomness import random_stream
 from seglab.core.settings import Count, SettingError
 from seglab.core.timing import stage
@@ -34,6 +34,8 @@ from seglab.core.types import Description, Floats, ImageSource, Mapper
 
 class JointMulticue(GroupedByBottleneck):
     """Segment the collection once for each cue, and cluster by all the segments together."""
+
+    survives_fork: ClassVar[bool] = True
 
     blend: Blend = field(default_factory=Blend)
     colour: Colour = field(default_factory=Colour)
@@ -65,13 +67,9 @@ class JointMulticue(GroupedByBottleneck):
         with stage("windows"):
             describe = partial(_grids, cues, self.side)
             samples = sample_windows(images, describe, self.n_windows, seed, mapper, self.n_images)
-
-        def anneal(index: int) -> Vocabulary:
-            rng = random_stream(seed, "annealing", type(cues[index]).__name__)
-            return self.annealing(samples[index], cues[index].divergence, rng)
-
         with stage("annealing"):
-            vocabularies = list(thread_map(anneal, range(len(cues))))
+            anneal = partial(_vocabulary, self.annealing, seed)
+            vocabularies = list(mapper(anneal, list(zip(cues, samples, strict=True))))
         with stage("assignment"):
             mixtures = tuple(vocabulary.mixture for vocabulary in vocabularies)
             counts = mapper(_Counter(cues, mixtures, self.side, self.position), images)
@@ -104,6 +102,11 @@ class _Counter:
             zone_shares(mixture.posterior(grid), *(cue.zones if self.position else (1, 1)))
             for cue, mixture, grid in zip(self.cues, self.mixtures, grids, strict=True)
         ]
+
+
+def _vocabulary(annealing: Annealing, seed: int, sample: tuple[Cue, Floats]) -> Vocabulary:
+    cue, windows = sample
+    return annealing(windows, cue.divergence, random_stream(seed, "annealing", type(cue).__name__))
 
 
 def _grids(cues: Sequence[Cue], side: int, source: ImageSource) -> list[Floats]:

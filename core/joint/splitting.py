@@ -28,7 +28,7 @@ class Segment:
     """P(M|x) of each member."""
 
     @classmethod
-    def of(cls, node: int, model: Floats, members: NDArray[np.intp], weights: Floats) -> "Segment":
+    def of(cls, node: int, model: Floats, members: NDArray[np.intp], weights: Floats) -> Segment:
         kept = weights >= _NEGLIGIBLE * weights.max()
         information = float(weights @ np.log(weights))
         return cls(node, model, float(weights.sum()), information, members[kept], weights[kept])

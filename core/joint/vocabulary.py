@@ -8,7 +8,7 @@ from seglab.core.errors import InputError
 from seglab.core.joint.mixture import Mixture
 from seglab.core.types import Floats, Labels
 
-Table = dict[str, list[float]]
+type Table = dict[str, list[float]]
 
 
 @dataclass(frozen=True)

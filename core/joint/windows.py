@@ -59,7 +59,7 @@ class BandWindows(Settings, ABC):
 
     def calibrate(
         self, images: Sequence[ImageSource], rng: np.random.Generator, mapper: Mapper
-    ) -> "BandHistograms":
+    ) -> BandHistograms:
         """Fit each band's Gaussian, on a sample of the collection."""
         chosen = np.sort(rng.permutation(len(images))[:_CALIBRATION_IMAGES])
         means, squares = np.mean(list(mapper(self._moments, [images[i] for i in chosen])), axis=0)

@@ -38,7 +38,7 @@ class TrueBoundaries:
     def __init__(self, annotations: Sequence[Annotation]) -> None:
         self._shape = annotations[0].labels.shape
         self._counted = [_counted_pixels(annotation) for annotation in annotations]
-        self._pixels = list(map(_true_pixels, annotations, self._counted))
+        self._pixels = list(map(_true_pixels, annotations, self._counted, strict=True))
         self._counted_by_any: Mask = np.logical_or.reduce(self._counted)
 
     def count(self, stacks: Iterable[Words], n_levels: int) -> dict[str, Floats]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
+type Integers = NDArray[np.int64]
 
 
 class Overlaps(NamedTuple):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from seglab.core.errors import InputError
 from seglab.core.types import Floats
 
-Columns = dict[str, Floats]
+type Columns = dict[str, Floats]
 
 _RATIOS = {
     "boundary_precision": ("predicted_matched", "predicted"),
@@ -33,7 +33,7 @@ class ImageScores:
     default: dict[str, float] | None = None
     """The counts and scores of the default partition."""
 
-    def pools_with(self, other: "ImageScores") -> bool:
+    def pools_with(self, other: ImageScores) -> bool:
         """Whether both predictions are of one kind, with the same levels."""
         same_kind = self.counts.keys() == other.counts.keys()
         return same_kind and np.array_equal(self.thresholds, other.thresholds)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from seglab.core.compiled import kernel
 
-Words = NDArray[np.int64]
+type Words = NDArray[np.int64]
 """Bit k of a pixel's word says whether it is boundary in map k."""
 MAPS_PER_WORD = 64
 

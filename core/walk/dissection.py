@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Indices = NDArray[np.int64]
+type Indices = NDArray[np.int64]
 
 _SMALLEST_BOX = 16  # pixels; at least 4, so that a cut leaves pixels on both sides
 

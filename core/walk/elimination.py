@@ -19,7 +19,7 @@ from seglab.core.parallel import thread_map
 from seglab.core.walk.dissection import Dissection, Indices, dissect
 from seglab.core.walk.lanes import LANES, add_product, lane_sum, load, spread, store
 
-Doubles = NDArray[np.float64]
+type Doubles = NDArray[np.float64]
 
 _ROWS = 4  # updated together, so that each load serves four products
 

@@ -11,11 +11,11 @@ from seglab.core.colour import to_lab
 from seglab.core.types import Floats, Image
 from seglab.core.walk.walker import MAX_PIXELS
 
-Smoothing = Annotated[float, Meta(ge=0, le=100)]
+type Smoothing = Annotated[float, Meta(ge=0, le=100)]
 """The σ of a Gaussian, in pixels."""
-Chroma = Annotated[float, Meta(ge=0, le=100)]
+type Chroma = Annotated[float, Meta(ge=0, le=100)]
 """The weight of a and b beside L."""
-PixelLimit = Annotated[int, Meta(ge=1, le=MAX_PIXELS)]
+type PixelLimit = Annotated[int, Meta(ge=1, le=MAX_PIXELS)]
 """A larger image is halved until it fits, and its labels are carried back along its edges."""
 
 

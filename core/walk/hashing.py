@@ -14,7 +14,7 @@ from seglab.core.compiled import kernel
 from seglab.core.settings import SettingError, Settings
 from seglab.core.types import Floats
 
-Codes = NDArray[np.uint8]
+type Codes = NDArray[np.uint8]
 """(hashes, ...): for each hash and point, the place of the winner in the hash's window."""
 
 _PAIRS_PER_PLANE = 16  # spare pairs, since two equal pixels give no plane

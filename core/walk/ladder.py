@@ -13,7 +13,7 @@ from seglab.core.timing import stage
 from seglab.core.types import Image, Labels, Segmentation
 from seglab.core.walk.features import PixelLimit
 
-Factors = Annotated[
+type Factors = Annotated[
     tuple[Annotated[float, Meta(ge=1e-3, le=1e3)], ...], Meta(min_length=1, max_length=99)
 ]
 

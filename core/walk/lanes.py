@@ -85,7 +85,7 @@ def lane_sum(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         terms = [builder.extract_element(values[0], _INDEX(lane)) for lane in range(LANES)]
         while half := len(terms) // 2:
-            terms = list(map(builder.fadd, terms[:half], terms[half:]))
+            terms = list(map(builder.fadd, terms[:half], terms[half:], strict=True))
         return terms[0]
 
     return types.float64(_LANES), emit

@@ -10,9 +10,9 @@ from seglab.core.compiled import kernel, vector_kernel
 from seglab.core.settings import Settings
 from seglab.core.walk.hashing import Codes
 
-Classes = NDArray[np.int64]
-Doubles = NDArray[np.float64]
-Concentration = Annotated[float, Meta(gt=0, le=1e12)]
+type Classes = NDArray[np.int64]
+type Doubles = NDArray[np.float64]
+type Concentration = Annotated[float, Meta(gt=0, le=1e12)]
 
 MAX_CLASSES = 64  # the process is cut off here, which bounds the walker's time and memory
 

@@ -11,16 +11,17 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator, Sized
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from seglab.core.errors import InputError
 from seglab.core.parallel import thread_map
-from seglab.core.types import Clusterer, Clustering, Description, Item, Result
+from seglab.core.types import Clusterer, Clustering, Description, Mapper
 from seglab.datasets.files import find_images, name_some
 from seglab.datasets.images import UnreadableFileError
 from seglab.datasets.output import output_folder
 from seglab.experiments.folder_results import finish, nothing_done, recipe, write_summary
+from seglab.experiments.forking import fork_map
 from seglab.experiments.method_options import add_method_options, chosen_method
 from seglab.experiments.photos import Album
 from seglab.experiments.progress import progress
@@ -50,11 +51,14 @@ def main(arguments: Namespace) -> int:
     inputs = [file.path for file in files]
     with output_folder(arguments.out, "cluster", planned=planned, inputs=inputs) as out:
         album = Album(files, out)
-        description, clustering = _cluster_readable(clusterer, album, arguments.k, arguments.seed)
+        mapper = _Passes(may_fork=getattr(clusterer, "survives_fork", False))
+        description, clustering = _cluster_readable(
+            clusterer, album, arguments.k, arguments.seed, mapper
+        )
         clusters = explain_clusters(description, clustering)
         if description.segments is not None:
             shown = [photo.shown for photo in album.photos]
-            draw_traits(out, clusters, description.segments, shown, _map_with_progress)
+            draw_traits(out, clusters, description.segments, shown, mapper)
         _write_tables(out, arguments, album, clustering, clusters)
         photos = [
             PagePhoto(photo.file.name_with_suffix, photo.file.path, photo.number)
@@ -70,7 +74,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _cluster_readable(
-    clusterer: Clusterer, album: Album, k: int | None, seed: int
+    clusterer: Clusterer, album: Album, k: int | None, seed: int, mapper: Mapper
 ) -> tuple[Description, Clustering]:
     """At the first unreadable file, find all the others and start again, so that the result is
     the one that the sound files alone would give."""
@@ -81,7 +85,7 @@ def _cluster_readable(
                 f"Unreadable: {name_some(list(album.left_out))}."
             )
         try:
-            result = cluster_images(clusterer, album.photos, k, seed, _map_with_progress)
+            result = cluster_images(clusterer, album.photos, k, seed, mapper)
         except UnreadableFileError:
             if album.check_the_rest():
                 raise  # the file changed while it was in use
@@ -91,11 +95,21 @@ def _cluster_readable(
     raise nothing_done(album.left_out)
 
 
-def _map_with_progress(
-    function: Callable[[Item], Result], items: Iterable[Item]
-) -> Iterator[Result]:
-    total = len(items) if isinstance(items, Sized) else None
-    return progress(thread_map(function, items), "Clustering", total)
+@dataclass
+class _Passes:
+    """A `Mapper` that shows progress. Its first pass runs on threads, so that the kernels which it
+    loads and the images which it decodes are there for forks to inherit."""
+
+    may_fork: bool
+    done: int = 0
+
+    def __call__[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        mapper = fork_map if self.may_fork and self.done else thread_map
+        self.done += 1
+        total = len(items) if isinstance(items, Sized) else None
+        return progress(mapper(function, items), "Clustering", total)
 
 
 def _write_tables(

@@ -30,7 +30,7 @@ def main(arguments: Namespace) -> None:
         return
     try:
         socket.create_server((HOST, arguments.port)).close()
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         raise InputError(f"Port {arguments.port} is not free. Choose one with --port.") from None
     print(f"In a few seconds, open http://{HOST}:{arguments.port}", flush=True)
     # By default MLflow starts 16 processes, for jobs that seglab never gives it.

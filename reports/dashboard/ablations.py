@@ -12,8 +12,8 @@ from seglab.reports.dashboard.boards import Board
 from seglab.reports.dashboard.names import data_settings, described
 from seglab.reports.dashboard.rows import Row, differing_keys, grouped, natural_order
 
-Settings = Mapping[Row, Mapping[str, str]]
-Line = dict[str, Row]
+type Settings = Mapping[Row, Mapping[str, str]]
+type Line = dict[str, Row]
 """The row at each value of a factor."""
 
 

@@ -24,7 +24,7 @@ from seglab.reports.style import MUTED, PALETTE
 MAX_CLASSES = 30
 _MAX_NUMBERED_CELLS = 200
 
-Points = tuple[Sequence[float], Sequence[float]]
+type Points = tuple[Sequence[float], Sequence[float]]
 
 
 def draw_boundary_curves(axes: Axes, board: Board, rows: Sequence[Row]) -> None:

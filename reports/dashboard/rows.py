@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -18,9 +18,7 @@ from seglab.core.types import Floats
 from seglab.reports import stored
 from seglab.reports.stored import StoredRun
 
-Columns = Mapping[str, NDArray[Any]]
-Member = TypeVar("Member")
-Key = TypeVar("Key", bound=Hashable)
+type Columns = Mapping[str, NDArray[Any]]
 
 TRIVIAL_METHODS = ("one_region", "grid")
 
@@ -144,7 +142,9 @@ def differing_keys(settings: Sequence[Mapping[str, str]]) -> list[str]:
     return sorted(key for key in keys if len({each.get(key) for each in settings}) > 1)
 
 
-def grouped(members: Iterable[Member], key: Callable[[Member], Key]) -> dict[Key, list[Member]]:
+def grouped[Member, Key: Hashable](
+    members: Iterable[Member], key: Callable[[Member], Key]
+) -> dict[Key, list[Member]]:
     groups = defaultdict(list)
     for member in members:
         groups[key(member)].append(member)

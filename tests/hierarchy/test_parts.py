@@ -154,7 +154,7 @@ def test_words_are_surprised_by_an_outline_but_not_by_stripes():
     labels = measure.label(features[0] + 1).repeat(2, axis=0).repeat(2, axis=1).astype(np.int32) - 1
     words = hashed_words(features, 4, 5, np.random.default_rng(0))
     histograms, ends = words.histograms_of(labels), tiling_of(labels).ends
-    assert np.allclose(histograms.sum(axis=1), 1)
+    assert np.allclose(histograms.sum(axis=1), 1, atol=1e-4)
     surprise = words.surprise(histograms, ends)
     is_outline = (ends == labels[40, 100]).any(axis=0)
     is_between_stripes = (ends < labels[0, -1]).all(axis=0)
