@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import numpy as np
 from PIL import Image
@@ -78,15 +78,18 @@ def cluster_rows(work: Path) -> list[dict[str, object]]:
         "cluster, 1,000 Wang photos": (wang,),
         "cluster, 40 photos of 12 megapixels": (camera,),
     }
-    return [
-        row(
-            job,
-            measured([*SEGLAB, "cluster", *words, "--out", work / f"clusters{number}"]),
-            "decoding on one core",
-            min(decoding_seconds(words[0]) for _ in range(2)),
-        )
-        for number, (job, words) in enumerate(jobs.items())
-    ]
+    rows = []
+    for job, words in jobs.items():
+        turns = [
+            (
+                *measure_command([*SEGLAB, "cluster", *words, "--out", mkdtemp(dir=work)]),
+                decoding_seconds(words[0]),
+            )
+            for _ in range(5)
+        ]
+        seconds, peak, decoding = map(median, zip(*turns, strict=True))
+        rows.append(row(job, (seconds, peak), "decoding on one core", decoding))
+    return rows
 
 
 if __name__ == "__main__":

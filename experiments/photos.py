@@ -4,6 +4,7 @@ Decoding is most of the cost for a camera's photos. So the read that a method as
 the page's thumbnail and shows whether the file is sound, and its result is kept for later passes.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +31,7 @@ class Album:
         """The size that was last asked for."""
         self._room = _KEPT_BYTES
         self._lock = Lock()
+        self._process = os.getpid()
 
     def check_the_rest(self) -> bool:
         """Read the photos that have no thumbnail yet. True if none had to be left out."""
@@ -42,6 +44,8 @@ class Album:
 
     def make_room(self, image: Image) -> bool:
         """First come, first kept: methods read their sample first, and again later."""
+        if os.getpid() != self._process:  # a forked worker ends with its pass
+            return False
         with self._lock:
             self._room -= image.nbytes
             return self._room >= 0

@@ -30,7 +30,7 @@ def find_scenes(samples: Sequence[Sequence[Image]], seed: int = 0) -> Labels:
     )
     start = _close_groups(mixtures)
     descent = Descent(_MAX_SWEEPS, 0, random_stream(seed, "scenes"))
-    labels = descent.settle(Partition(as_rows(mixtures), start, start.max() + 1)).labels
+    labels = descent.settle(Partition(as_rows(mixtures), start, int(start.max()) + 1)).labels
     return np.argsort(np.argsort(np.unique(labels, return_index=True)[1]))[labels]
 
 

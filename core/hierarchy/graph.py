@@ -77,7 +77,7 @@ def region_means(labels: Indices, planes: NDArray[np.number]) -> Field:
     """(regions, planes): the mean of each of (planes, H, W) over each region."""
     flat = labels.reshape(-1).astype(np.intp)
     sums = np.stack([np.bincount(flat, plane.reshape(-1)) for plane in planes], axis=1)
-    return (sums / np.bincount(flat)[:, None]).astype(np.float32)
+    return np.asarray(sums / np.bincount(flat)[:, None], np.float32)
 
 
 def number_pairs(pairs: Indices) -> tuple[Indices, Indices]:

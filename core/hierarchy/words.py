@@ -32,7 +32,9 @@ class Words:
 
     def cell_histograms(self, side: int) -> Field:
         """(rows, columns, bins): the histograms of squares of `side` pixels."""
-        rows, columns = (np.arange(0, 2 * n, 2, np.int32) // side for n in self.indices.shape[1:])
+        rows, columns = (
+            np.arange(0, 2 * n, 2, dtype=np.int32) // side for n in self.indices.shape[1:]
+        )
         shape = rows[-1] + 1, columns[-1] + 1
         cells = rows[:, None] * shape[1] + columns
         return self._histograms(cells, shape[0] * shape[1]).reshape(*shape, -1)

@@ -10,6 +10,7 @@ from PIL import Image
 from seglab.core.joint.published import JointSib
 from seglab.core.parallel import thread_map
 from seglab.datasets.folder import Folder
+from seglab.datasets.manifest import read_manifest
 from seglab.datasets.mosaics import Mosaics
 from seglab.datasets.output import new_file
 from seglab.experiments.cli import main
@@ -55,6 +56,14 @@ def test_it_agrees_with_a_run_and_lists_the_most_typical_first():
     distances = dict(zip((s.name_with_suffix for s in samples), expected.distances, strict=True))
     for cluster in summary()["clusters"]:
         assert cluster["images"] == sorted(cluster["images"], key=distances.get)
+
+
+def test_the_number_of_workers_changes_no_file():
+    digests = []
+    for workers in ("1", "3"):
+        assert run("-k", "2", "--workers", workers) == 0
+        digests.append(read_manifest(Path("out")).files)
+    assert digests[0] == digests[1]
 
 
 def test_unreadable_files_are_named_and_change_nothing(capsys):

@@ -36,7 +36,7 @@ def test_the_quick_form_runs_every_variant_and_judges_its_claims(study, run, rea
 @pytest.mark.parametrize("name", sorted(set(EXPERIMENTS) - set(STUDIES)))
 def test_the_other_experiments_run(name, run, real_data):
     sweep = plan_sweep(Composer(), [f"experiment={name}"], multirun=True)
-    run(*sweep.jobs[-1].overrides, "dataset.limit=4")
+    run(*sweep.jobs[-1].overrides, "dataset.limit=4", "sweep.one_at_a_time=[]")
     assert [logged.experiment for logged in load_runs()] == [name]
 
 
