@@ -35,6 +35,8 @@ $(BIN)/python:
 	$(INSTALL) -e ".[dask,dino,slurm,video,test,lint]"
 	touch $@ .venv/base
 
+# OpenCV's builds overwrite each other, so the one with graph segmentation comes last.
 .venv/peers: benchmarks/requirements.txt .venv/all
 	$(INSTALL) -r benchmarks/requirements.txt
+	$(INSTALL) --force-reinstall --no-deps opencv-contrib-python-headless
 	touch $@

@@ -98,10 +98,15 @@ def _score(arguments: Namespace) -> ScoredFiles:
 def _log_run(arguments: Namespace, scores: ScoredFiles) -> None:
     from seglab.experiments.outside import log_predictions
 
+    params = {
+        "method.predictions": arguments.predictions.resolve(),
+        "method.kind": arguments.kind,
+        "method.thresholds": arguments.thresholds,
+        "dataset.truth": arguments.truth.resolve(),
+        "dataset.ignore": arguments.ignore,
+    }
     with redirect_stdout(sys.stderr):  # standard output holds the scores alone
-        log_predictions(
-            arguments.log, arguments.predictions, arguments.truth, scores.names, scores.images
-        )
+        log_predictions(arguments.log, params, scores.names, scores.images)
 
 
 def _table(scores: ScoredFiles) -> str:

@@ -204,6 +204,7 @@ def test_outside_predictions_stand_beside_our_runs_on_the_same_truth(run, photos
             np.save(folder / f"{photo.stem}.npy", np.tile(np.arange(30) > column, (20, 1)) * 1)
     run(guesses, masks, "--log", "theirs", command="score")
     assert load_runs()[0].params["dataset"] == "outside"
+    assert load_runs()[0].params["method.thresholds"] == "99"
     run("method=grid", "dataset=folder", f"dataset.path={photos}", f"dataset.masks={masks}")
     ours, theirs = load_runs()
     assert (theirs.params["method"], theirs.params["dataset"]) == ("theirs", "folder")
