@@ -1,4 +1,5 @@
 PYTHON ?= python3
+PEER_PYTHON ?= python3.12
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
 
@@ -16,7 +17,7 @@ lint: .venv/all
 	$(BIN)/mypy
 
 # Rewrites the tables in docs/speed.md. Needs the named data sets and an idle machine.
-bench: .venv/peers
+bench: .venv/peers .venv-peer/installed
 	$(BIN)/python benchmarks/all.py
 
 # Needs uv. Existing pins are kept where they still fit.
@@ -39,4 +40,10 @@ $(BIN)/python:
 .venv/peers: benchmarks/requirements.txt .venv/all
 	$(INSTALL) -r benchmarks/requirements.txt
 	$(INSTALL) --force-reinstall --no-deps opencv-contrib-python-headless
+	touch $@
+
+# pyEdgeEval does not build on Python 3.13 or later.
+.venv-peer/installed:
+	$(PEER_PYTHON) -m venv .venv-peer
+	.venv-peer/bin/python -m pip install --quiet pyEdgeEval scipy scikit-image opencv-python-headless
 	touch $@

@@ -3,7 +3,6 @@
 import sys
 import tempfile
 import time
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +22,7 @@ TRUTH = BSDS / "data" / "groundTruth" / "test"
 IMAGE = "100007"  # the first of the split
 # pyEdgeEval starts afresh at each threshold, so a sample of the 99 gives its time.
 PEER_SAMPLE = [9, 29, 49, 69, 89]
+PEER = Path(__file__).parents[1] / ".venv-peer/bin/python", Path(__file__).with_stem("scoring_peer")
 PHOTO, LARGE = (321, 481), (1024, 2048)
 
 
@@ -74,11 +74,15 @@ AWKWARD = {
 }
 
 
-def beside_peer():
-    with redirect_stdout(sys.stderr):  # it prints warnings when imported
-        from pyEdgeEval.common import binary_label
-    peer = binary_label.evaluate_boundaries_threshold_multiple_gts
+def peer_answer(exchange, strength, annotations):
+    thresholds, truth = even_thresholds(99)[PEER_SAMPLE], [a.boundaries for a in annotations]
+    np.savez(exchange, thresholds=thresholds, strength=strength, truth=truth)
+    measure_command([*PEER, exchange])
+    with np.load(exchange) as answer:
+        return dict(answer)
 
+
+def beside_peer(folder):
     annotations = read_annotations(TRUTH / f"{IMAGE}.mat")
     ucm2 = read_prediction(BSDS / "ucm2" / "test" / f"{IMAGE}.mat", None)
     grey = read_image(BSDS / "data" / "images" / "test" / f"{IMAGE}.jpg").mean(axis=2)
@@ -90,11 +94,8 @@ def beside_peer():
     ]
     for name, prediction, strength in cases:
         ours = race({name: lambda p=prediction: score_image(p, annotations)})[name]
-        start = time.perf_counter()
-        found = peer(
-            even_thresholds(99)[PEER_SAMPLE], strength, [a.boundaries for a in annotations]
-        )
-        theirs = (time.perf_counter() - start) * 99 / len(PEER_SAMPLE)
+        peer = peer_answer(folder / "peer.npz", strength, annotations)
+        theirs = float(peer["seconds"]) * 99 / len(PEER_SAMPLE)
         counts = score_image(prediction, annotations).counts
         yield {
             "Prediction": name,
@@ -102,7 +103,7 @@ def beside_peer():
             f"pyEdgeEval, s ({len(PEER_SAMPLE)} thresholds, scaled to 99)": theirs,
             "Times as fast": str(round(theirs / ours)),
             "Greatest gap in recall": np.max(
-                abs(counts["true_matched"][PEER_SAMPLE] - found[0]) / found[1]
+                abs(counts["true_matched"][PEER_SAMPLE] - peer["matched"]) / peer["total"]
             ),
         }
 
@@ -146,7 +147,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if TRUTH.is_dir():
-            print_table("Scoring one BSDS500 image at 99 thresholds, one core", beside_peer())
+            print_table("Scoring one BSDS500 image at 99 thresholds, one core", beside_peer(folder))
             print_table("Scoring gPb on the 200 test images", whole_split(folder / "scores"))
             print_table("Agreement with Berkeley's result", official_gaps(folder / "scores"))
         else:
