@@ -45,11 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def program() -> int:
     """`main` in a process of its own. Most of its objects are imported code, which lives to the
-    end, so collecting them would only slow the start and the exit."""
+    end, so frequent collections would only slow the start."""
     gc.set_threshold(100_000)
-    status = main()
-    gc.freeze()
-    return status
+    return main()
 
 
 def _top_parser() -> argparse.ArgumentParser:

@@ -8,7 +8,6 @@ sweep:
     - method.cues.chroma=0.35,1.2
     - method.cues.clutter=0.7,1.6
     - method.cues.texture=1.2,4
-    - method.cues.surprise=0.12,0.5
     - method.merging.contents=1.6,4
     - method.merging.enclosure=0.5,2
     - method.merging.size=0.07,0.14

@@ -1,7 +1,7 @@
 # @package _global_
-# wta_walk on part of the validation split, one setting changed at a time.
+# wta_walk on the validation split, one setting changed at a time.
 sweep:
-  grid: [method=wta_walk, dataset=bsds500, dataset.split=val, dataset.limit=20]
+  grid: [method=wta_walk, dataset=bsds500, dataset.split=val]
   one_at_a_time:
     - method.hash.n_planes=8,256
     - method.hash.n_hashes=8,256

@@ -34,17 +34,15 @@ class Cues(Settings):
     """Against the arc: the roughness of its calmer side."""
     texture: NonNegative = 2.3
     """The distance between the histograms of texture words on its two sides."""
-    surprise: NonNegative = 0.25
-    """How seldom its two regions' colour words meet elsewhere in the image."""
 
     def graph(
         self, leaves: Indices, picture: Picture, colour: Words, texture: Words
     ) -> RegionGraph:
         """The leaves with their histograms of words, and the strength of each arc."""
         tiling = tiling_of(leaves)
-        histograms = [words.histograms_of(leaves) for words in (colour, texture)]
+        histograms = np.hstack([words.histograms_of(leaves) for words in (colour, texture)])
         if not len(tiling.lengths):
-            return tiling.graph(np.hstack(histograms), tiling.lengths)
+            return tiling.graph(histograms, tiling.lengths)
         stretches = stretches_of(tiling)
         strengths = (
             self.gradient * _gradient(picture, tiling)
@@ -52,9 +50,8 @@ class Cues(Settings):
             + self.chroma * _chroma(picture, stretches)
             - self.clutter * _clutter(picture, stretches)
             + self.texture * _texture(texture, stretches)
-            + self.surprise * colour.surprise(histograms[0], tiling.ends)
         )
-        return tiling.graph(np.hstack(histograms), strengths)
+        return tiling.graph(histograms, strengths)
 
 
 def _gradient(picture: Picture, tiling: Tiling) -> Floats:

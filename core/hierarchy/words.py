@@ -1,4 +1,4 @@
-"""Words made of winner-take-all hashes, and what they say about a border.
+"""Words made of winner-take-all hashes, and their histograms.
 
 A few hashes side by side make a word, which names a small cell of feature space. Each of several
 independent tables gives every point one word.
@@ -9,14 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from seglab.core.compiled import kernel, vector_kernel
+from seglab.core.compiled import kernel
 from seglab.core.hierarchy.fields import Field
 from seglab.core.hierarchy.graph import Indices
 from seglab.core.walk.hashing import WTAHash
 
 _WINDOW = 3  # K, as in the talk
-_PAIR_DISTANCE = 3  # in points, which are two pixels apart
-_RARE = 1e-5  # the probability granted to a pair of words that was never seen
 
 
 @dataclass(frozen=True)
@@ -45,24 +43,6 @@ class Words:
         shares = (1 / np.maximum(sizes, 1)).astype(np.float32)
         _tally(self.indices, self.starts, labels, shares, counts)
         return counts
-
-    def surprise(self, histograms: Field, ends: Indices) -> Field:
-        """How seldom the words of each arc's two regions lie side by side in this image.
-
-        It is minus the mean of log(P(a, b) / (P(a) P(b))) over the words a and b of the
-        two regions: a pointwise mutual information. Stripes are many pairs of the same two words,
-        so they surprise no one, whereas an object's outline is rare.
-        """
-        result = np.zeros(ends.shape[1], np.float32)
-        for words, start, stop in zip(self.indices, self.starts, self.starts[1:], strict=False):
-            pairs = np.zeros((stop - start, stop - start), np.float32)
-            _count_pairs(words, _PAIR_DISTANCE, pairs)
-            joint = (pairs + pairs.T) / max(2 * pairs.sum(), 1)
-            alone = joint.sum(axis=0)
-            rarity = np.log((np.outer(alone, alone) + _RARE) / (joint + _RARE))
-            expected = np.zeros((len(histograms), stop - start), np.float32)
-            _add_expectations(histograms, start, rarity, ends, expected, result)
-        return result * len(self.indices)
 
 
 def hashed_words(features: Field, n_tables: int, length: int, rng: np.random.Generator) -> Words:
@@ -99,33 +79,3 @@ def _tally(
             label = np.uint32(labels[y, x])
             for table in range(len(words)):
                 counts[label, np.uint32(starts[table] + words[table, y, x])] += shares[label]
-
-
-@kernel
-def _count_pairs(words: NDArray[np.uint8], reach: int, pairs: Field) -> None:
-    height, width = words.shape
-    for y in range(height):
-        for x in range(y & 1, width, 2):  # a chequerboard is sample enough
-            if x + reach < width:
-                pairs[words[y, x], words[y, x + reach]] += 1
-            if y + reach < height:
-                pairs[words[y, x], words[y + reach, x]] += 1
-
-
-@vector_kernel
-def _add_expectations(
-    histograms: Field, start: int, rarity: Field, ends: Indices, expected: Field, result: Field
-) -> None:
-    """Add h_a · rarity · h_b for each arc (a, b), over one table's bins."""
-    for region in range(len(histograms)):
-        for word in range(len(rarity)):
-            share = histograms[region, start + word]
-            if share > 0:
-                for other in range(len(rarity)):
-                    expected[region, other] += share * rarity[word, other]
-    for arc in range(len(result)):
-        ours, theirs = expected[ends[0, arc]], histograms[ends[1, arc], start:]
-        total = np.float32(0)
-        for word in range(len(rarity)):
-            total += ours[word] * theirs[word]
-        result[arc] += total

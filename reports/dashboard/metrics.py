@@ -22,8 +22,8 @@ class Metric:
         return self.direction != 0 and self.key != "seconds"
 
     def text(self, value: float, sign: str = "") -> str:
-        """With `sign="+"`, a difference."""
-        return f"{value:{sign}z.{self.decimals}f}"
+        """With `sign="+"`, a difference, which keeps its sign even if it rounds to 0."""
+        return f"{value:{sign or 'z'}.{self.decimals}f}"
 
 
 _SHARE = (0, 1)

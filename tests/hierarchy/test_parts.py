@@ -147,15 +147,11 @@ def test_walks_strengthen_a_closed_outline_more_than_a_stray_edge():
     assert gains[outline].min() > 3 * gains[stray].max()
 
 
-def test_words_are_surprised_by_an_outline_but_not_by_stripes():
-    features = np.zeros((1, 40, 60), np.float32)
-    features[0, :, :30] = np.arange(30) // 3 % 2 + 1
-    features[0, 10:30, 36:56] = 5
-    labels = measure.label(features[0] + 1).repeat(2, axis=0).repeat(2, axis=1).astype(np.int32) - 1
-    words = hashed_words(features, 4, 5, np.random.default_rng(0))
-    histograms, ends = words.histograms_of(labels), tiling_of(labels).ends
+def test_regions_have_the_same_words_only_if_they_look_alike():
+    features = np.ones((1, 10, 30), np.float32)
+    features[0, :, 10:20] = 5
+    thirds = np.tile(np.arange(60, dtype=np.int32) // 20, (20, 1))
+    histograms = hashed_words(features, 4, 5, np.random.default_rng(0)).histograms_of(thirds)
     assert np.allclose(histograms.sum(axis=1), 1, atol=1e-4)
-    surprise = words.surprise(histograms, ends)
-    is_outline = (ends == labels[40, 100]).any(axis=0)
-    is_between_stripes = (ends < labels[0, -1]).all(axis=0)
-    assert surprise[is_outline].min() > 0 > surprise[is_between_stripes].max()
+    assert np.array_equal(histograms[0], histograms[2])
+    assert np.minimum(histograms[0], histograms[1]).sum() < 0.5
