@@ -45,9 +45,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def program() -> int:
     """`main` in a process of its own. Most of its objects are imported code, which lives to the
-    end, so frequent collections would only slow the start."""
+    end, so collecting them would only slow the start and the exit."""
     gc.set_threshold(100_000)
-    return main()
+    status = main()
+    if "torch" not in sys.modules:  # its extensions report what is left as leaks
+        gc.collect(1)
+        gc.freeze()
+    return status
 
 
 def _top_parser() -> argparse.ArgumentParser:

@@ -8,6 +8,7 @@ from seglab.core.bottleneck.rows import Rows
 
 _SAMPLE_ROWS = 2000  # bounds the cost of the curve
 _SWEEPS_PER_MERGE = 2
+_BYSTANDERS = 200  # rows outside a merged cluster that are visited too; they seldom move
 _NO_INFORMATION = 1e-6  # nats a row; float32 rounding of equal rows stays below this
 _SHARP_DROP = 2.0
 _LOOK_AHEAD = 3
@@ -24,18 +25,27 @@ def information_curve(rows: Rows, max_clusters: int, descent: Descent) -> Double
     most = Partition(rows, np.zeros(len(rows), np.int64), 1).entropy()
     if most - least < _NO_INFORMATION * len(rows):
         return np.ones(1)
-    brief = Descent(_SWEEPS_PER_MERGE, descent.tolerance, descent.random)
     length = max_clusters + _LOOK_AHEAD
     # The first merges only undo the start's mistakes. They cost little, and would pass for a bend.
     partition = descent.from_random(rows, min(3 * length // 2, len(rows)))
     entropies = [partition.entropy()]
     while partition.k > 1:
-        kept, freed = sorted(divmod(int(partition.pair_costs().argmin()), partition.k))
-        labels = np.where(partition.labels == freed, kept, partition.labels)
-        partition = brief.settle(Partition(rows, labels - (labels > freed), partition.k - 1))
+        partition = _after_cheapest_merge(partition, descent)
         entropies.append(partition.entropy())
     curve: Doubles = ((most - np.array(entropies[::-1][:length])) / (most - least)).clip(0, 1)
     return curve
+
+
+def _after_cheapest_merge(partition: Partition, descent: Descent) -> Partition:
+    kept, freed = sorted(divmod(int(partition.pair_costs().argmin()), partition.k))
+    labels = np.where(partition.labels == freed, kept, partition.labels)
+    partition = Partition(partition.rows, labels - (labels > freed), partition.k - 1)
+    for _ in range(_SWEEPS_PER_MERGE):
+        order = descent.random.permutation(len(labels))
+        partition.sweep(order[(labels[order] == kept) | (np.arange(len(order)) < _BYSTANDERS)])
+        if partition.moves <= descent.tolerance * len(labels):
+            break
+    return partition
 
 
 def choose_k(curve: Doubles, n_rows: int, max_clusters: int) -> int:

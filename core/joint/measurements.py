@@ -14,8 +14,10 @@ PATCH = 16
 DIRECTIONS = 16
 """Of the gradient, around the full circle."""
 _LEVELS = 3
+_ROW_STEPS = 3, 2, 1  # at the finer levels, a sample of the rows gives the same patterns
 _LEAST_SIDE = 4 * PATCH
 _CENSUS_MARGIN = np.float32(1)  # of lightness: a smaller step is noise
+_SEVERAL_RUNS = 9  # the code of neighbours that are not one run
 _PATTERNS = 10
 
 
@@ -51,10 +53,9 @@ class Measurements:
     def patterns(self) -> Floats:
         """(rows, columns, bins): histograms of the runs of brighter, then darker, neighbours."""
         histograms = []
-        for plane in self._pyramid:
-            codes = np.empty((2, plane.shape[0] - 2, plane.shape[1] - 2), np.uint8)
-            _census(plane, np.float32(1), codes[0])
-            _census(plane, np.float32(-1), codes[1])
+        for plane, step in zip(self._pyramid, _ROW_STEPS, strict=True):
+            codes = np.empty((2, (plane.shape[0] - 2) // step, plane.shape[1] - 2), np.uint8)
+            _census(plane, step, codes)
             histograms += [patch_histograms(c, _PATTERNS, self._rows, self._columns) for c in codes]
         return np.dstack(histograms)
 
@@ -127,18 +128,18 @@ def _moments(plane: Floats, scratch: Floats, means: Floats, deviations: Floats) 
 
 
 @kernel
-def _census(plane: Floats, sign: np.float32, codes: NDArray[np.uint8]) -> None:
-    """How many of 8 neighbours are brighter (darker, for sign −1); 9 if they are not one run."""
-    byte = np.uint8
-    for y in range(codes.shape[0]):
-        above, level, below = plane[y], plane[y + 1], plane[y + 2]
-        for x in range(codes.shape[1]):
-            bar = sign * level[x + 1] + _CENSUS_MARGIN
-            a, b, c = sign * above[x] > bar, sign * above[x + 1] > bar, sign * above[x + 2] > bar
-            d, h = sign * level[x + 2] > bar, sign * level[x] > bar
-            g, f, e = sign * below[x] > bar, sign * below[x + 1] > bar, sign * below[x + 2] > bar
-            count = byte(a + b + c + d + e + f + g + h)
-            runs = byte(
-                (a > b) + (b > c) + (c > d) + (d > e) + (e > f) + (f > g) + (g > h) + (h > a)
-            )
-            codes[y, x] = count if runs <= 1 else byte(9)
+def _census(plane: Floats, step: int, codes: NDArray[np.uint8]) -> None:
+    """For every `step`th row: how many of 8 neighbours are brighter, and how many darker."""
+    for y in range(codes.shape[1]):
+        above, level, below = plane[step * y], plane[step * y + 1], plane[step * y + 2]
+        for side, sign in enumerate((np.float32(1), np.float32(-1))):
+            line = codes[side, y]
+            for x in range(len(line)):
+                bar = sign * level[x + 1] + _CENSUS_MARGIN
+                a, b = sign * above[x] > bar, sign * above[x + 1] > bar
+                c, d = sign * above[x + 2] > bar, sign * level[x + 2] > bar
+                e, f = sign * below[x + 2] > bar, sign * below[x + 1] > bar
+                g, h = sign * below[x] > bar, sign * level[x] > bar
+                count = np.uint8(a + b + c + d + e + f + g + h)
+                runs = (a > b) + (b > c) + (c > d) + (d > e) + (e > f) + (f > g) + (g > h) + (h > a)
+                line[x] = count if np.uint8(runs) <= 1 else np.uint8(_SEVERAL_RUNS)

@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from seglab.core.parallel import thread_map
 from seglab.core.randomness import random_stream
@@ -59,13 +60,13 @@ def _smoothed(table: Floats, count: int, seed: int) -> Floats:
     np.put_along_axis(links, nearest[chosen, 1:], by_rank, axis=1)  # the nearest is itself
     links = np.sqrt(links * links.T) + _ONE_SIDED * (links + links.T)
     np.fill_diagonal(links, 1)
-    links /= links.sum(axis=1, keepdims=True)
+    step = csr_array(links / links.sum(axis=1, keepdims=True))
     for _ in range(_STEPS - 1):
-        anchors = links @ anchors
-    walked = np.zeros_like(table)
-    for rank, share in enumerate(by_rank / by_rank.sum()):
-        walked += share * anchors[nearest[:, rank]]
-    walked[chosen] = links @ anchors
+        anchors = step @ anchors
+    shares, starts = np.tile(by_rank / by_rank.sum(), len(table)), np.arange(len(table) + 1) * count
+    entry = csr_array((shares, nearest[:, :count].ravel(), starts), (len(table), len(anchors)))
+    walked: Floats = entry @ anchors
+    walked[chosen] = step @ anchors
     return _OWN_SHARE * table + (1 - _OWN_SHARE) * walked
 
 
