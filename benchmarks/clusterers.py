@@ -1,4 +1,4 @@
-"""Every clusterer on a small collection, through Python and as a whole command.
+"""Every clusterer on a small collection, through Python, the command and a run.
 
 Needs bsds500: the images are crops of its photos, on which no clusterer was tuned.
 """
@@ -39,10 +39,18 @@ def method_row(name: str, photos: Path) -> dict[str, object]:
     warm = race({"Python, warm (s)": call}, rounds=1)
     words = ["cluster", photos, "-k", 10, "--method", name, "--out", photos.with_name(name)]
     seconds, peak = measure_command([*SEGLAB, *words])
-    return {"method": name, **warm, "seglab cluster (s)": seconds, "its peak MB": round(peak)}
+    run = [*SEGLAB, "run", f"method={name}", "dataset=folder", f"dataset.path={photos}", "k=10"]
+    return {
+        "method": name,
+        **warm,
+        "seglab cluster (s)": seconds,
+        "its peak MB": round(peak),
+        "seglab run (s)": measure_command([*run, "force=true"], SEGLAB_HOME=str(photos.parent))[0],
+    }
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as work, threadpool_limits(1, user_api="blas"):
         photos = write_crops(Path(work, "photos"), COUNT)
+        measure_command([*SEGLAB, "run", "method=grid"], SEGLAB_HOME=work)  # creates the store
         print_table(f"Clusterers on {COUNT} photos", [method_row(m, photos) for m in METHODS])

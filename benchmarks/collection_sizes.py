@@ -1,4 +1,4 @@
-"""`seglab cluster` with its default method, from 100 to 10,000 images. Needs bsds500."""
+"""`seglab cluster` with its default method, on 10 to 10,000 images. Needs bsds500."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from clusterers import write_crops
 from timing import SEGLAB, measure_command, print_table
 
-JOBS = ((100, 10), (1_000, 10), (10_000, 10), (1_000, None))
+JOBS = ((10, 10), (100, 10), (1_000, 10), (10_000, 10), (1_000, 2), (1_000, 200), (1_000, None))
 
 
 def size_rows(work: Path) -> list[dict[str, object]]:

@@ -20,8 +20,6 @@ from seglab.datasets.predictions import read_prediction
 BSDS = data_home() / "BSDS500"
 TRUTH = BSDS / "data" / "groundTruth" / "test"
 IMAGE = "100007"  # the first of the split
-# pyEdgeEval starts afresh at each threshold, so a sample of the 99 gives its time.
-PEER_SAMPLE = [9, 29, 49, 69, 89]
 PEER = Path(__file__).parents[1] / ".venv-peer/bin/python", Path(__file__).with_stem("scoring_peer")
 PHOTO, LARGE = (321, 481), (1024, 2048)
 
@@ -75,7 +73,7 @@ AWKWARD = {
 
 
 def peer_answer(exchange, strength, annotations):
-    thresholds, truth = even_thresholds(99)[PEER_SAMPLE], [a.boundaries for a in annotations]
+    thresholds, truth = even_thresholds(99), [a.boundaries for a in annotations]
     np.savez(exchange, thresholds=thresholds, strength=strength, truth=truth)
     measure_command([*PEER, exchange])
     with np.load(exchange) as answer:
@@ -95,15 +93,15 @@ def beside_peer(folder):
     for name, prediction, strength in cases:
         ours = race({name: lambda p=prediction: score_image(p, annotations)})[name]
         peer = peer_answer(folder / "peer.npz", strength, annotations)
-        theirs = float(peer["seconds"]) * 99 / len(PEER_SAMPLE)
+        theirs = float(peer["seconds"])
         counts = score_image(prediction, annotations).counts
         yield {
             "Prediction": name,
             "seglab, s": ours,
-            f"pyEdgeEval, s ({len(PEER_SAMPLE)} thresholds, scaled to 99)": theirs,
+            "pyEdgeEval, s": theirs,
             "Times as fast": str(round(theirs / ours)),
             "Greatest gap in recall": np.max(
-                abs(counts["true_matched"][PEER_SAMPLE] - peer["matched"]) / peer["total"]
+                abs(counts["true_matched"] - peer["matched"]) / peer["total"]
             ),
         }
 

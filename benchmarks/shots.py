@@ -1,6 +1,6 @@
 """`seglab shots` beside PySceneDetect, as whole commands, on films of 640×360.
 
-The long film lasts three minutes. For an hour: python benchmarks/shots.py 60
+The long film lasts an hour. For three minutes: python benchmarks/shots.py 3
 """
 
 import csv
@@ -87,7 +87,7 @@ def compare(film, minutes, starts, folder):
         }
 
 
-def main(long_minutes=3):
+def main(long_minutes=60):
     takes = minute_of_takes()
     with TemporaryDirectory() as name:
         folder = Path(name)

@@ -21,6 +21,8 @@ from seglab.experiments.engines import Engine, on_one_thread
 _TASK_SECONDS = 0.1  # quick images travel in batches, since a task costs some milliseconds
 _LARGEST_BATCH = 64
 _TASKS_PER_THREAD = 4
+# By default a worker hands each freed array back to the system, which halves its speed on images.
+_KEEP_FREED_MEMORY = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
 
 
 class Dask(Engine):
@@ -32,10 +34,11 @@ class Dask(Engine):
     @contextmanager
     def start(self) -> Iterator[Mapper]:
         try:
+            import dask.config
             import distributed
         except ImportError:
             raise InputError('engine=dask needs an extra: pip install ".[dask]"') from None
-        with ExitStack() as stack:
+        with dask.config.set(_KEEP_FREED_MEMORY), ExitStack() as stack:
             scheduler = self.address or stack.enter_context(
                 distributed.LocalCluster(
                     host="127.0.0.1",
