@@ -1,6 +1,6 @@
 """The named collections of image files: scikit-image's samples, and the sets in SEGLAB_DATA."""
 
-from importlib.resources import files
+from importlib.metadata import files
 from pathlib import Path
 from typing import Literal
 
@@ -23,8 +23,10 @@ class Samples(Dataset):
     """Pictures that are installed with scikit-image. They have no truth."""
 
     def find_samples(self) -> list[ImageFile]:
-        folder = Path(str(files("skimage"))) / "data"
-        return [ImageFile(folder / name, Path(name).stem) for name in _SHIPPED_PICTURES]
+        # Their folder differs between versions, and `skimage.data` gives only arrays.
+        installed = {path.name: path for path in files("scikit-image") or ()}
+        paths = (Path(str(installed[name].locate())) for name in _SHIPPED_PICTURES)
+        return [ImageFile(path, path.stem) for path in paths]
 
 
 class Bsds500(Dataset):
