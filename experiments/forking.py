@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import wait
+from pathlib import Path
 from threading import Thread
 from typing import Any
 
@@ -25,10 +26,10 @@ _inherited: dict[str, Any] = {}  # in a worker: the function and the items, neve
 def fork_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[Result]:
-    """As `thread_map`, but what `function` changes in memory is lost. Only Linux forks safely."""
+    """As `thread_map`, but what `function` changes in memory may be lost."""
     listed = list(items)
     workers = min(thread_count(), len(listed))
-    if workers <= 1 or sys.platform != "linux":
+    if workers <= 1 or not _forks_safely():
         yield from thread_map(function, listed)
         return
     chunk = min(_LARGEST_CHUNK, 1 + len(listed) // (8 * workers))
@@ -40,6 +41,11 @@ def fork_map[Item, Result](
         raise ChildProcessError("A worker was killed, perhaps for lack of memory.") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _forks_safely() -> bool:
+    """Another thread could hold a lock, which in the child no one would release."""
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").iterdir())) == 1
 
 
 def _start_worker(function: Callable[[Any], Any], items: list[Any]) -> None:

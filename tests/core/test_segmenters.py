@@ -5,8 +5,8 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 from skimage import data, measure
-from skimage.metrics import contingency_table
 from skimage.segmentation import quickshift
+from sklearn.metrics.cluster import contingency_matrix
 
 from seglab.core.baseline_segmenters import Felzenszwalb, Grid, OneRegion, Quickshift, Slic
 from seglab.core.images import check_image
@@ -154,7 +154,7 @@ def test_hashing_finds_noisy_grey_stripes(method, count):
     truth = np.arange(90) * count // 90 + np.zeros((60, 1), int)
     noise = np.random.default_rng(0).normal(0, 2, truth.shape)
     labels = method(check_image((40 + 80 * truth + noise).astype(np.uint8)), 0).labels
-    assert contingency_table(labels, truth).max(axis=1).sum() > 0.97 * truth.size
+    assert contingency_matrix(labels.ravel(), truth.ravel()).max(axis=1).sum() > 0.97 * truth.size
     assert np.sort(np.bincount(labels.ravel()))[-9:].sum() > 0.7 * truth.size
 
 

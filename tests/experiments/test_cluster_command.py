@@ -58,10 +58,15 @@ def test_it_agrees_with_a_run_and_lists_the_most_typical_first():
         assert cluster["images"] == sorted(cluster["images"], key=distances.get)
 
 
-def test_the_number_of_workers_changes_no_file():
+def test_the_number_of_workers_changes_no_file(seglab):
+    """In processes of their own, which fork. The sample is so small that a fork finds the fault."""
+    Path("photos/broken.jpg").write_bytes(Path("photos/a.jpg").read_bytes()[:900])
     digests = []
-    for workers in ("1", "3"):
-        assert run("-k", "2", "--workers", workers) == 0
+    for workers in (1, 3):
+        options = "-k", 2, "--set", "n_images=2", "--workers", workers
+        assert (
+            "broken.jpg" in seglab("cluster", "photos", "--out", "out", *options, status=3).stderr
+        )
         digests.append(read_manifest(Path("out")).files)
     assert digests[0] == digests[1]
 
