@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 import subprocess
@@ -24,6 +25,15 @@ def private_store(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SEGLAB_DATA", str(tmp_path_factory.mktemp("data")))
     monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def undone_logging():
+    """Hydra's help gives the root logger a handler on this test's output, which then closes."""
+    before, level = list(logging.root.handlers), logging.root.level
+    yield
+    logging.root.handlers[:] = [each for each in logging.root.handlers if each in before]
+    logging.root.setLevel(level)
 
 
 @pytest.fixture
