@@ -1,5 +1,7 @@
 """Regions of a label map."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -32,7 +34,7 @@ def _number_components(down: Mask, right: Mask, parent: NDArray[np.int32]) -> No
                 continue
             if joins_left and down[y - 1, x - 1] and right[y - 1, x - 1]:
                 continue  # already joined round the square
-            ours, theirs = _root(parent, pixel), _root(parent, pixel - width)
+            ours, theirs = root_of(parent, pixel), root_of(parent, pixel - width)
             parent[max(ours, theirs)] = min(ours, theirs)
     count = 0
     for pixel in range(len(parent)):
@@ -44,7 +46,8 @@ def _number_components(down: Mask, right: Mask, parent: NDArray[np.int32]) -> No
 
 
 @kernel
-def _root(parent: NDArray[np.int32], node: int) -> int:
+def root_of(parent: NDArray[np.int32], node: Any) -> Any:
+    """The root in a union–find forest, whose paths it halves on the way."""
     while parent[node] != node:
         parent[node] = parent[parent[node]]
         node = parent[node]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from seglab.core.compiled import kernel
 from seglab.core.errors import InputError
+from seglab.core.regions import root_of
 from seglab.core.scores.boundaries import pack_boundaries
 from seglab.core.scores.overlaps import Integers, number_labels
 from seglab.core.scores.regions import Family
@@ -191,20 +192,12 @@ def _open_cells(
     height, width = nodes.shape
     for cell in cells:
         y, x = divmod(cell, width)
-        root = _find(parents, nodes[y, x])
+        root = root_of(parents, nodes[y, x])
         for row in range(max(y - 1, 0), min(y + 2, height)):
             for column in range(max(x - 1, 0), min(x + 2, width)):
                 if nodes[row, column] <= last_open:
-                    other = _find(parents, nodes[row, column])
+                    other = root_of(parents, nodes[row, column])
                     parents[max(root, other)] = root = min(root, other)
     for piece in range(len(roots)):
         node = np.int32(piece_nodes[piece])
-        roots[piece] = _find(parents, node) if node <= last_open else 0
-
-
-@kernel
-def _find(parents: NDArray[np.int32], node: Any) -> Any:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
+        roots[piece] = root_of(parents, node) if node <= last_open else 0
